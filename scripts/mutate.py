@@ -19,11 +19,14 @@ ROOT = Path(__file__).parents[1]
 GROUPS = {
     "core": (
         "bandit/learner bandit/ucb1 bandit/fixed",
-        "firmware/test_bandit_ucb1 firmware/test_bandit firmware/test_bandit_runtimes",
+        "firmware/test_bandit_ucb1 firmware/test_bandit firmware/test_bandit_fixed "
+        "firmware/test_bandit_options firmware/test_bandit_retirement "
+        "firmware/test_bandit_runtimes",
     ),
     "stop": (
         "rover/motion rover/pacer rover/start rover/hardware/motors rover/hardware/watchdog",
-        "firmware/test_hardware firmware/test_robot firmware/test_untethered faults/test_motors",
+        "firmware/test_motion firmware/test_hardware firmware/test_robot firmware/test_untethered "
+        "faults/test_motors firmware/test_any_task firmware/test_driving",
     ),
 }
 SWAPS = {
@@ -60,6 +63,7 @@ def passes(copy: Path, tests: str) -> bool:
     os.environ.update(PYTHONPATH=os.pathsep.join(paths), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     options = ["-x", "--tb=no", "--assert=plain", "-ppytest_timeout", "--timeout=20"]
+    options.append("--timeout-method=thread")  # which no `finally` in a mutant can hold up
     os._exit(pytest.main(options + [f"tests/{name}.py" for name in tests.split()]))
 
 

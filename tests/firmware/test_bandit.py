@@ -7,6 +7,7 @@ import pytest
 
 from ucbot import ONE
 from ucbot.bandit import POLICIES, make
+from ucbot.bandit.ucb1 import SCALE, WEIGHT
 
 MAX_PLAYS = 2**30 - 1
 
@@ -174,3 +175,37 @@ def test_round_robin_keeps_cycling_when_an_arm_joins_late():
     learner = make("round-robin", 3)
     learner.inherit(played("round-robin", 2, 100), [0, 1, -1])
     assert play(learner, 6) == [1, 2, 0, 1, 2, 0]
+
+
+@every_policy
+def test_a_new_scale_moves_each_mean_and_keeps_each_count(policy):
+    learner = make(policy, 3)
+    for arm, reward in (0, 1000), (0, 3000), (1, 7), (1, 7), (1, 8):
+        learner.update(arm, reward)
+    learner.rescale(lambda reward: 2 * reward if reward < 10_000 else reward)
+    assert [(learner.count(arm), learner.mean(arm)) for arm in range(3)] == [
+        (2, 4000),
+        (3, 16),  # a mean is rounded up, so that one above 0 never passes for a failure's
+        (0, 0),
+    ]
+
+
+def test_a_learner_with_the_most_plays_can_load_a_checkpoint_that_shares_them_otherwise():
+    learner = make("ucb1", 2)
+    learner.load([0, 0, MAX_PLAYS, 0])
+    learner.load([MAX_PLAYS, 0, 0, 0])
+    assert (learner.count(0), learner.plays()) == (MAX_PLAYS, MAX_PLAYS)
+    with pytest.raises(OverflowError):
+        learner.update(0, 0)
+
+
+def test_a_bad_update_says_which_arms_there_are():
+    with pytest.raises(ValueError, match="from 0 to 2, and rewards"):
+        make("ucb1", 3).update(3, 0)
+
+
+def test_a_radius_is_rounded_to_the_nearest():
+    learner = played("ucb1", 8, 200)
+    for arm in range(8):
+        exact = learner.tally[SCALE] * learner.tally[learner.row(arm) + WEIGHT] / 2**12
+        assert abs(learner.radius(arm) - exact) <= 0.5

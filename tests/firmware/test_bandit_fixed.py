@@ -28,3 +28,9 @@ def test_logarithms_hold_to_their_bound():
     spread = [int(2 ** rng.uniform(0, 30)) for _ in range(5000)]
     for number in [*range(1, 3000), *spread, 2**30 - 1]:
         assert abs(fixed.ln(number) / 2**25 - math.log(number)) <= 4e-5
+
+
+def test_the_random_numbers_are_those_that_stored_logs_were_played_with():
+    places = (1, 0), (1, 1), (2**30 - 1, 2**29 + 5), (123456789, 70000)
+    from_release_0_2_0 = [180665453, 536752774, 1038812936, 1024782450]
+    assert [fixed.draw(*place) for place in places] == from_release_0_2_0

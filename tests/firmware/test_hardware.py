@@ -310,3 +310,13 @@ def test_a_step_and_a_stop_need_no_heap_and_a_pico_loads_only_its_own_parts(tmp_
     loaded, *blocked = json.loads(run("wasm32", script, paths=list(tmp_path.iterdir())))
     assert loaded == [f"ucbot.rover.hardware.{name}" for name in ("motors", "panel", "watchdog")]
     assert blocked == [False, False, True, True, True, True, True]
+
+
+@every_board
+def test_switching_off_leaves_no_pwm_running_and_no_duty_for_the_next_start(name):
+    bench = Bench(name)
+    bench.hardware.motors.on()
+    bench.hardware.motors.set(300, -300)
+    bench.hardware.motors.off()
+    pins = bench.circuit.pins
+    assert pins._duty and not any(pins._duty.values()) and not pins._running
