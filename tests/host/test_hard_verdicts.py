@@ -144,6 +144,7 @@ def test_tuned_values_that_usually_win_but_are_behind_on_average_are_rejected(tm
     tuning(tmp_path, walk, trials=150, within=(0, 200))
     verdict = gain_in(tmp_path)
     assert (verdict.outcome, verdict.rejected) == ("no gain", True)
+    assert verdict.headline == "Tuning made walk worse on average"
     assert "behind on average" in verdict.detail and "They failed in 1 of" in verdict.detail
 
 

@@ -69,7 +69,7 @@ class Grid:
             if is_table:
                 claim = "The best setting seems to be"
             detail = self._estimate()
-        next_step = after_grid(background.origin, self.name, self.recommended.name)
+        next_step = after_grid(background.origin, self.name)
         verdict = Verdict(
             outcome,
             *words.setting(claim, self.best, detail),

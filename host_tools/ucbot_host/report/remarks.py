@@ -42,7 +42,8 @@ def on_the_scale(plays: Sequence[Play], background: Background) -> list[str]:
     """A remark if a program seems to have given percentages or seconds as its rewards."""
     if background.scale != UNIT or background.origin.source == Source.TABLE:
         return []
-    scored = [play for play in plays if not play.reason and play.setup.goal == Goal()]
+    rewarded = {setup for setup in {play.setup for play in plays} if setup.goal == Goal()}
+    scored = [play for play in plays if not play.reason and play.setup in rewarded]
     most = max((play.score or 0 for play in scored), default=0)
     if not 0 < most <= _PERCENT:
         return []

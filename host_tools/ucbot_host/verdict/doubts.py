@@ -147,9 +147,13 @@ GROUPINGS: dict[Doubt, Grouping] = {
 def ranks(*entries: Entry) -> Floats:
     """For each trial of these, the share of them all that it beats. A tie counts a half."""
     merits = np.concatenate([entry.merits for entry in entries])
-    ordered = np.sort(merits)
-    places = ordered.searchsorted(merits, "left") + ordered.searchsorted(merits, "right")
-    return places / (2 * len(merits))
+    return counts_beaten(merits) / len(merits)
+
+
+def counts_beaten(scores: Floats) -> Floats:
+    """For each score, how many of them it beats. A tie counts a half, even with itself."""
+    _, levels, ties = np.unique(scores, return_inverse=True, return_counts=True)
+    return (ties.cumsum() - ties / 2)[levels]
 
 
 def rewards_with(margin: float) -> Scoring:

@@ -158,7 +158,8 @@ def _by_coin(check: GainCheck, gain: Gain, decision: Check) -> Verdict:
     wins = f"usually beat the starting ones{words.typically(typical, scale)}"
     if not decision.shows_gain():
         detail = f"They {wins}, but are behind on average, so they are not recommended. {figures}"
-        return replace(_no_gain(tuning, detail, is_worse=False), rejected=True)
+        headline = f"Tuning made {tuning.name} worse on average"
+        return replace(_no_gain(tuning, detail, is_worse=True), headline=headline)
     if gain.low is not None and gain.low > 0:
         average = f"Their true mean is better too, by at least {scale.amount(gain.low)}."
     else:

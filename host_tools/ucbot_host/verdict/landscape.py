@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from ucbot_host.logs.trials import Play, Values
 from ucbot_host.verdict.betting import Floats
+from ucbot_host.verdict.doubts import counts_beaten
 
 MIN_TRIALS = 8
 YES, UNCLEAR = "yes", "not clearly"
@@ -199,7 +200,7 @@ class Surface:
         It must follow them more closely than it does once each trial's sign is flipped at random.
         No outlier can sway ranks far.
         """
-        place, ranks = self.dimensions.index(dimension), _ranks(self.rewards)
+        place, ranks = self.dimensions.index(dimension), counts_beaten(self.rewards)
         others = self._alone[:place] + self._alone[place + 1 :]
         without = Regression(_terms(others, len(ranks)), len(others), ranks)
         left = without.unexplained(ranks)
@@ -254,12 +255,6 @@ def _terms(alone: list[Floats], rows: int) -> list[Floats]:
         for one, other in combinations(alone, 2)
     ]
     return [np.ones((rows, 1)), *alone, *pairs]
-
-
-def _ranks(rewards: Floats) -> Floats:
-    """Each reward's rank among them all. Equal rewards share one."""
-    ordered = np.sort(rewards)
-    return (ordered.searchsorted(rewards, "left") + ordered.searchsorted(rewards, "right")) / 2
 
 
 @dataclass(frozen=True, eq=False)

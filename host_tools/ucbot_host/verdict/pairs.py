@@ -1,4 +1,7 @@
-"""The test for a check that 0.2.0 played: a fixed number of pairs of trials, and one look."""
+"""The test for a check that 0.2.0 played: a fixed number of pairs of trials, and one look.
+
+A gain is shown if its 95% interval lies above 0, unless the tuned values lost clearly more trials.
+"""
 
 import math
 

@@ -67,8 +67,8 @@ def advise(verdict: Verdict, origin: Origin) -> Verdict:
     return replace(verdict, next_step=_after_contest(verdict, origin))
 
 
-def after_grid(origin: Origin, behaviour: str, arm: str) -> str:
-    """The next step after a grid. `arm` is its best setting, which a tuning starts from."""
+def after_grid(origin: Origin, behaviour: str) -> str:
+    """The next step after a grid: a tuning, which will start from the grid's best setting."""
     if not origin.at_hand:
         return _write_up(origin)
     return _next(origin, f"search round that setting with `{_about(origin, 'tune', behaviour)}`")
