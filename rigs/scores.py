@@ -21,12 +21,13 @@ def play(arms, score_of, most, policy="ucb1", **options):
     planner = planners.make(design.policy, len(design.identities), design.options)
     knowledge, played = Knowledge(design, planner), []
     while len(played) < most and not knowledge.finished:
-        decision = knowledge.decide(0, options.get("until_decided", False))
+        decision = knowledge.decide(0)
         played.append(planner.named(decision.values) if decision.values else decision.plan[0])
         score = score_of(len(played), played[-1])
         code = None if score is SPOILT else knowledge.score.code(score)
         failed = code is None and score is not SPOILT
-        knowledge.learn(Trial(len(played), decision, code, NO_REWARD * (code is None), failed))
+        fault = NO_REWARD if code is None else 0
+        knowledge.learn(Trial(len(played), decision, code, fault, failed))
     return knowledge, played
 
 

@@ -16,7 +16,7 @@ def modules() -> list[str]:
     layers = [FIRMWARE / "ucbot" / name for name in ("bandit", "tuner", "experiment")]
     paths = [path for layer in layers for path in sorted(layer.rglob("*.py"))]
     names = [path.relative_to(FIRMWARE).as_posix() for path in paths if path.stem != "remote"]
-    return ["ucbot/__init__.py", "ucbot/viper.py", "ucbot/duel.py", *names]
+    return ["ucbot/__init__.py", "ucbot/viper.py", "ucbot/heap.py", "ucbot/duel.py", *names]
 
 
 def manifest() -> str:

@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     "ucbot",
     "ucbot.viper",
+    "ucbot.heap",
     "ucbot.bandit",
     "ucbot.duel",
     "ucbot.tuner",

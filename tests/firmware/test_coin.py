@@ -182,3 +182,13 @@ print(json.dumps([experiment.trials, experiment.journal.history.knowledge.coin.s
 def test_every_runtime_decides_alike():
     (printed,) = {runtimes.run(runtime, PROGRAM) for runtime in runtimes.RUNTIMES}
     assert json.loads(printed)[1][3].index(-1) == 6
+
+
+def test_a_restart_has_few_of_the_coins_trials_to_learn_again(tmp_path):
+    experiment = Experiment(tmp_path, ["left", "right"], maximise="x", until_decided=True, seed=1)
+    for _ in range(600):
+        experiment.record(experiment.choose(), 1)
+    segments = experiment.journal.segments
+    sizes = [segments.size(number) - segments.opening_size(number) for number in segments.numbers()]
+    assert len(sizes) > 2 and max(sizes) < 5000
+    assert Experiment(tmp_path).journal._segment_limit() == experiment.journal._segment_limit()

@@ -149,7 +149,7 @@ def test_reads_grow_no_faster_than_the_log(tmp_path, monkeypatch, reach_back):
         first = 1 if reach_back else writer.experiment.trials
         writer.experiment.void(first, first, "")
     read, reads = Tape.scan, []
-    monkeypatch.setattr(Tape, "scan", lambda tape, index: reads.append(index) or read(tape, index))
+    monkeypatch.setattr(Tape, "scan", lambda *given: reads.append(given) or read(*given))
     found = replayed(tmp_path)
     assert (found.confirmed, found.differences) == (4 * voids, [])
     assert bool(found.checkpoints_trusted_after) == reach_back

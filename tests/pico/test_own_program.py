@@ -16,3 +16,5 @@ def test_the_pid_example_runs_as_written_and_a_second_run_changes_nothing():
     pico.power_cycle()
     assert pico.run(example) == printed
     assert pico.run("import os; print(os.listdir('arm'))") == files
+    assert pico.value("__import__('gc').threshold()") == -1  # as the program had it
+    pico.run("room_for_a_checkpoint = bytearray(20_000)")

@@ -6,6 +6,7 @@ experiment.record(choice, 4.12)  # or None if it fell over
 print(experiment.result())
 """
 
+from ucbot import heap
 from ucbot.bandit.learner import require
 from ucbot.experiment.choice import Choice as Choice
 from ucbot.experiment.decision import FORCED, TRIED
@@ -48,23 +49,27 @@ class Experiment:
         own settings stand until `configure`.
         """
         settings, folder = None, str(folder)
-        if arms is not None:
-            from ucbot.experiment import arguments
+        usual_bytes = heap.collect_early()  # most of what is made here stays for good
+        try:
+            if arms is not None:
+                from ucbot.experiment import arguments
 
-            settings = arguments.settings_from(arms, policy, options)
-            arguments.check_measures(measures, settings["options"])
-        make_folder(folder)
-        segments = Segments(folder)
-        self._observer = None
-        if segments.shared and not robot:  # a robot's trials.csv is written by `ucbot pull`
-            from ucbot.experiment.log.computer import observer_of
+                settings = arguments.settings_from(arms, policy, options)
+                arguments.check_measures(measures, settings["options"])
+            make_folder(folder)
+            segments = Segments(folder)
+            self._observer = None
+            if segments.shared and not robot:  # a robot's trials.csv is written by `ucbot pull`
+                from ucbot.experiment.log.computer import observer_of
 
-            self._observer = observer_of(folder)
-        with lock.hold(folder, segments.shared):
-            self.journal = Journal(segments, robot)
-            if settings:
-                arguments.carry_on(settings, self.journal)
-                self._configure(settings, measures, True)
+                self._observer = observer_of(folder)
+            with lock.hold(folder, segments.shared):
+                self.journal = Journal(segments, robot)
+                if settings:
+                    arguments.carry_on(settings, self.journal)
+                    self._configure(settings, measures, True)
+        finally:
+            heap.collect_early(usual_bytes)
 
     def configure(
         self, settings: "dict[str, Any]", measures: "Sequence[str]" = (), reach: bool = True
@@ -116,7 +121,6 @@ class Experiment:
             elif self.finished:
                 raise Refused("the experiment has finished, so there is nothing to choose")
             else:
-                by_coin = by_coin or "until_decided" in history.design.options
                 choice = Choice(history.knowledge.decide(context, by_coin, history.seed), history)
         if not learn:
             choice.credit_to(TRIED)
@@ -172,25 +176,18 @@ class Experiment:
 
     def void(self, first: int, last: "int | None" = None, reason: str = "") -> None:
         """Strike out trials and unlearn them. They stay in the log, marked as voided."""
-        from ucbot.experiment.log.revising import require_trial, revise
+        from ucbot.experiment.log import revising
 
-        last = first if last is None else last
-        require_trial(first, 1, self.trials, "void")
-        require_trial(last, first, self.trials, "void")
         with self._turn():
-            self.journal.catch_up()
-            revise(self.journal, {"first": first, "last": last}, _text(reason))
+            revising.void(self.journal, first, last, _text(reason))
             self._changed(records.VOID)
 
     def correct(self, number: int, reward: "Any", spoilt: bool = False) -> None:
         """Give a trial another score, as `record` takes it. It keeps its number and its place."""
-        from ucbot.experiment.log.revising import require_trial, revise
+        from ucbot.experiment.log import revising
 
-        require_trial(number, 1, self.trials, "correct")
         with self._turn():
-            self.journal.catch_up()
-            score = None if spoilt else self.journal.history.knowledge.score.code(reward)
-            revise(self.journal, {"corrected": [number, score, score is None and not spoilt]})
+            revising.correct(self.journal, number, reward, spoilt)
             self._changed(records.CHECKPOINT)
 
     def new(self, label: str = "") -> None:

@@ -9,7 +9,7 @@ from ucbot import bandit
 from ucbot.bandit.learner import require
 from ucbot.bandit.lookup import register
 from ucbot.experiment import planners
-from ucbot.experiment.design import is_tuning
+from ucbot.experiment.design import Arm, is_tuning
 from ucbot.experiment.planners import rules
 from ucbot.experiment.units import mend_fractions, plain, score_of
 
@@ -168,10 +168,7 @@ def carry_on(settings: "dict[str, Any]", journal: "Journal") -> None:
     """Complete the options from the log. A seed that was not given is drawn once, and then kept."""
     options, history = settings["options"], journal.history
     if is_tuning(options):
-        from ucbot.experiment.log.relearn import latest_knowledge
-
-        identity = settings["arms"][0][3]
-        known = history.design and latest_knowledge(journal.segments, history, identity)
+        known = _known_of(Arm(*settings["arms"][0]).identity, journal)
         if "seed" not in options:
             options["seed"] = known.design.options.get("seed", 0) if known else getrandbits(30)
         if known and options.get("trials"):
@@ -179,6 +176,18 @@ def carry_on(settings: "dict[str, Any]", journal: "Journal") -> None:
     elif "until_decided" in options and "coin" not in options:
         logged = history.design.options if history.design else {}
         options["coin"] = logged["coin"] if "coin" in logged else getrandbits(30)
+
+
+def _known_of(identity: str, journal: "Journal") -> "Knowledge | None":
+    """What this experiment last knew of an arm, or None if the arm is new."""
+    history = journal.history
+    if not history.design:
+        return None
+    if identity in history.design.identities:
+        return history.knowledge
+    from ucbot.experiment.log.relearn import former_knowledge
+
+    return former_knowledge(journal.segments, history, identity)
 
 
 def _renew_budget(options: "dict[str, Any]", known: "Knowledge") -> None:

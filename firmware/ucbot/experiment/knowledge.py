@@ -13,16 +13,14 @@ if TYPE_CHECKING:
     from ucbot.experiment.planners.planner import Planner
 
 
-# The keys of a checkpoint that hold knowledge. Only those in use are saved.
-KEYS = ("learner", "rests", "scale", "averages", "coin")
-
-
 class Knowledge:
     def __init__(self, design: Design, planner: "Planner") -> None:
         self.design, self.planner = design, planner
         self.score = score_of(design.options)
         self.rests = Rests()
         self.coin: Any = None  # until it has chosen a trial
+        # Whether it is learning a tuning's trials or the coin's, which take many times longer.
+        self.is_slow = bool(planner.parameters)
         # A reward needs neither of these: learners take it as it is, and keep its mean.
         self.scale: Any = None
         self.averages: Any = None
@@ -51,9 +49,11 @@ class Knowledge:
 
     def decide(self, context: int, by_coin: bool = False, seed: int = 0) -> Decision:
         """The next trial, by the planner or by the coin. `seed` serves if the options have none."""
+        options = self.design.options
+        by_coin = by_coin or "until_decided" in options
         if by_coin and not self.planner.parameters:  # a tuning tosses its own
             coin = self.coin or self.new_coin()
-            return coin.decide(context, self.design.options.get("coin", seed))
+            return coin.decide(context, options.get("coin", seed))
         return self.rests.decide(self.planner, context)
 
     def new_coin(self) -> "Any":
@@ -62,13 +62,15 @@ class Knowledge:
         return Coin(self.planner)
 
     def learn(self, trial: "Trial") -> None:
+        """Take in a trial that counts, whether it was scored, failed or spoilt."""
         planner, arm = self.planner, trial.plan[0]
         if trial.among and not self.coin:
             self.coin = self.new_coin()
-        planners = [planner, self.coin] if self.coin else [planner]
+        self.is_slow = bool(trial.among or planner.parameters)
         if trial.spoilt:
-            for each in planners:
-                each.spoil(trial)
+            planner.spoil(trial)
+            if self.coin:
+                self.coin.spoil(trial)
             self.rests.note(trial, in_vain=True)
             return
         merit = self.score.merit(trial.score)
@@ -77,8 +79,10 @@ class Knowledge:
             convert = self.scale.take(merit)
             if convert:
                 planner.rescale(convert)
-        for each in planners:
-            each.learn(trial, self.reward(trial), merit)
+        reward = self.reward(trial)
+        planner.learn(trial, reward, merit)
+        if self.coin:
+            self.coin.learn(trial, reward, merit)
         # An arm that sometimes fails is judged by its mean. One that only fails is rested too.
         self.rests.note(trial, in_vain=trial.failed and not planner.mean(arm))
 
@@ -87,9 +91,10 @@ class Knowledge:
         return self.scale.reward(self.score.merit(trial.score)) if self.scale else trial.reward
 
     def save(self) -> "dict[str, Any]":
+        """Its part of a checkpoint, which has a key for each thing that is in use."""
         state = {"learner": self.planner.save()}
-        if self.rests.save():
-            state["rests"] = self.rests.save()
+        if rests := self.rests.save():
+            state["rests"] = rests
         if self.coin:
             state["coin"] = self.coin.save()
         if self.scale:

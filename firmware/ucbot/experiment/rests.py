@@ -22,6 +22,8 @@ class Rests:
 
     def note(self, decision: Decision, in_vain: bool) -> None:
         """Count one trial off each rest. A trial `in_vain` may start a rest for its own arm."""
+        if not (in_vain or self._arms):
+            return
         played = decision.context, decision.plan[0]
         running = self._arms.pop(played, [0])[0]
         for (context, _), entry in self._arms.items():

@@ -1,7 +1,9 @@
 """Obeys the host's messages from one table, each at most once however often it arrives.
 
-A message is a JSON object: "do" names a command and "with" holds its arguments. The answer is
-what the command returns, as a line of JSON, followed by the raw bytes of its "data" if it has any.
+A message is a JSON object, such as {"do": "note", "with": {"text": "hi"}, "stay_ms": 0, "mark": 7}.
+"do" names a command, "with" holds its arguments, and "stay_ms" keeps the motors off in case another
+message follows. The answer is what the command returns, as a line of JSON, followed by the raw
+bytes of its "data" if it has any.
 """
 
 import gc

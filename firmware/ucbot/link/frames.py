@@ -1,7 +1,12 @@
-"""Frames of the line protocol, as laid out in docs/formats.md.
+"""The frames of the serial protocol. The robot speaks only when it is asked.
 
-A packet is a kind, a 24-bit request id, a 16-bit offset, data and a CRC-16/GSM. On the wire
-it is `#`, the packet in base64 without padding, and a line end: a comment to a REPL.
+A packet is a kind (1 byte), a request's id (3), which the reply repeats, an offset into the
+document or message (2), data (0 to 181) and a CRC-16/GSM (2, high byte first). On the wire it is
+`#`, the packet in base64 without padding, and a line feed, which is a comment to a REPL. An RP2
+pads each line with zero bytes, for the reason that console.py gives.
+
+A moving robot answers every request, but a message waits until its motors are off: commands.py
+has those. Any fault on the wire is met by asking again.
 """
 
 import struct
@@ -10,12 +15,12 @@ from ucbot.link import coding
 from ucbot.viper import const
 
 # Requests.
-LIVE = const(1)
-STOP = const(2)
-BULLETIN = const(3)
+LIVE = const(1)  # answered as LIVE_LAYOUT says
+STOP = const(2)  # which also cancels a start that is still waiting
+BULLETIN = const(3)  # answered with JSON that was made between trials
 MESSAGE_PART = const(4)
 MESSAGE_END = const(5)
-RESULT = const(6)
+RESULT = const(6)  # answered with a message's answer, from the offset on
 MARK = const(7)  # answered with the robot's mark, as 32 bits
 # Replies.
 MORE = const(16)  # part of a document
@@ -27,13 +32,14 @@ UNKNOWN = const(20)  # no such message: send it again
 HEADER_BYTES = const(6)
 MAX_DATA_BYTES = const(181)  # makes a line of 254 bytes
 MAX_LINE_BYTES = const(254)
-MIN_INBOX_BYTES = const(1024)  # a longer message may need a larger inbox first
+MIN_INBOX_BYTES = const(1024)  # a longer message is preceded by "reserve", which makes room
 MAX_MESSAGE_BYTES = const(10240)
 # Of a packet with its checksum. Were it 0, a line cut before a last byte of 0 would pass.
 _CRC_RESIDUE = const(0x1D0F)
 
 # The mark is the id of the first MARK request since boot, plus one for each answer remembered.
 # A message quotes it, so the robot can tell one that it may have obeyed and since forgotten.
+# Its targets are absolute too, such as "until trial 400", so that it never acts twice.
 REMEMBERED = const(8)
 # The commands that may safely be obeyed twice, so that their answers need not be remembered.
 HARMLESS = ("list", "read", "erase", "reserve", "carry_on", "stage", "trace", "heap")

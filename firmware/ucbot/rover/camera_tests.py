@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from ucbot.rover.rover import Rover
 
+_NEVER_NEAR = 1001  # larger than any size, so that no arrival ends the look
+
 
 def look(
     rover: "Rover", time_ms: int, near: int, far: int, target: "str | None" = None
@@ -18,15 +20,15 @@ def look(
     rover.camera.look_for(target)
     rover.wake_camera()
     motion, view = rover.motion, rover.camera.view
-    summary = Summary(1001, rover.settings["measures"])
+    summary = Summary(_NEVER_NEAR, rover.settings["measures"])
     motion.start_clock()
     x = y = size = sightings = 0
     for _ in range(time_ms // STEP_MS):
         motion.step(time_ms, summary, False)
-        x = x + view.x
-        y = y + view.y
-        size = size + view.size
-        sightings = sightings + view.seen
+        x += view.x
+        y += view.y
+        size += view.size
+        sightings += view.seen
     summary.arrived = int(summary.closest_size >= near)
     summary.duration_ms = 0  # as if it had got here at once
     seen = 2 * summary.frames_seen > summary.frames

@@ -7,8 +7,8 @@ import io
 import sys
 
 NONE = 0
-STOPPED = 1
-CODE_RAISED = 32
+STOPPED = 1  # by the button or the host
+CODE_RAISED = 32  # in a behaviour, a reward or a policy
 CODE_HUNG = 33
 STUCK = 34
 TARGET_NOT_FOUND = 35

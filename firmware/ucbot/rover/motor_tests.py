@@ -64,7 +64,9 @@ def _spinning(robot: "Body", steps: "Steps", least_size: int, passes: "list[list
     for _ in steps:
         gone = robot.elapsed_ms - seen_ms > _GONE_MS
         if view.size >= least_size:
-            seen_ms, number = robot.elapsed_ms, number + gone
+            seen_ms = robot.elapsed_ms
+            if gone:  # it has come round again
+                number += 1
             if number < 0 and seen_ms > _STILL_MS:
                 return
             if number >= 0 and (gone or abs(view.x) < abs(passes[number][1])):

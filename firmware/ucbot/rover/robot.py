@@ -3,13 +3,14 @@
 import json
 import os
 
+from ucbot import heap
 from ucbot.experiment import Experiment, LogFull, Refused, remote
 from ucbot.experiment.log import records
 from ucbot.experiment.units import mend_fractions
 from ucbot.link import frames
 from ucbot.link.commands import Commands
 from ucbot.link.server import Server
-from ucbot.rover import faults, heap
+from ucbot.rover import faults
 from ucbot.rover.pacer import Pacer
 from ucbot.rover.rover import Rover
 from ucbot.rover.run import Run
@@ -28,7 +29,7 @@ class Robot:
         """Build the parts. `root` is the folder with settings.json: "" on a board."""
         self.hardware, self._root = hardware, root + "/"
         with open(self._root + "settings.json") as file:
-            heap.load_learner(json.load(file)["policy"])
+            _load_learner(json.load(file)["policy"])
         self.experiment = Experiment(root + "/log", robot=hardware.id)
         self.link = Server(console, lambda live: self.status.fill_live(live, self.run))
         self.pacer = Pacer(hardware, clock, console, self.link)
@@ -169,7 +170,7 @@ class Robot:
         self._save("settings.json", settings)
         self.link.publish([b""])  # frees the bulletin's memory; a new one follows every command
         unloading.make_room(new_policy=settings["policy"] != self.rover.settings["policy"])
-        heap.load_learner(settings["policy"])
+        _load_learner(settings["policy"])
         self._configure(settings)
 
     def deploy(self, deployed: "dict[str, Any] | None") -> None:
@@ -220,6 +221,18 @@ class Robot:
                 self.experiment.event(records.END, {"fault": fault, "detail": detail})
         except (LogFull, OSError):
             pass  # the host can still read the ending from the bulletin
+
+
+def _load_learner(policy: str) -> None:
+    """Import a policy now: where the log first needs it, the stack has little room for imports."""
+    if policy in ("ucb1", "tuner"):
+        return
+    from ucbot.bandit.lookup import find
+
+    try:
+        find(policy)
+    except Exception:
+        pass  # a user's own is blamed when it is used
 
 
 def _explain(error: Exception) -> "dict[str, Any]":

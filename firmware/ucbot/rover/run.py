@@ -111,7 +111,7 @@ class Run:
         self._rover.trace.end(logged, choice, trial.detail)
         self._status.note_trial(logged, trial.summary.ended)
         if spoilt and choice.values and not self.tried:
-            self.until += 1  # or a tuning's closing pairs would be cut short
+            self.until += 1  # or a tuning's check would be cut short
         self._last_fault = fault
         if spoilt or fault == faults.STUCK:
             self._faults += 1

@@ -17,7 +17,7 @@ def build(root: str, clock: "Any", console: "Any") -> "Robot":
     with open(root + "/board.json") as file:
         hardware = Hardware(json.load(file), clock)
     # Only now that the motor pins are low: some resets leave them driving, and this is slow.
-    from ucbot.rover import heap
+    from ucbot import heap
 
     heap.collect_early()
     from ucbot.rover.robot import Robot

@@ -1,7 +1,8 @@
 """One trial, as the rover sees it: get ready, carry out a choice, and score it."""
 
+from ucbot import heap
 from ucbot.experiment.decision import BY_COIN
-from ucbot.rover import cameras, code, faults, heap, manoeuvres
+from ucbot.rover import cameras, code, faults, manoeuvres
 from ucbot.rover.summary import Summary
 
 TYPE_CHECKING = False

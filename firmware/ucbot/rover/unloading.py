@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from ucbot.rover import heap
+from ucbot import heap
 
 # How the modules' names begin.
 _LEARNING = (
@@ -31,7 +31,7 @@ def make_room(new_policy: bool) -> None:
         _unload(_LEARNING)
     _unload(_CHECKS)
     gc.collect()
-    gc.threshold(gc.mem_free() // 10)  # what is made next will last, so keep it close together
+    heap.collect_early(gc.mem_free() // 10)  # what is made next will last, so keep it together
 
 
 def _unload(beginnings: "tuple[str, ...]") -> None:

@@ -10,7 +10,6 @@ from ucbot import ONE, bandit
 from ucbot.experiment import planners
 from ucbot.experiment.decision import BY_COIN, BY_LEARNER
 from ucbot.experiment.design import Design, arms_of, is_tuning
-from ucbot.experiment.knowledge import KEYS
 from ucbot.experiment.log import records
 from ucbot.experiment.log.history import History
 from ucbot.experiment.log.relearn import change_in
@@ -20,6 +19,7 @@ from ucbot_host.reference import Reference, has_reference, make_reference
 from ucbot_host.replay.tape import Tape, can_follow
 
 _PLANNERS = BY_LEARNER, BY_COIN  # those who chose, when it was not the user
+_KNOWLEDGE = "learner", "rests", "scale", "averages", "coin"  # the keys of `Knowledge.save`
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ class _Replayer(History):
     def _check_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self._tape.reach_checkpoint()
         after, knowledge, certain = checkpoint["trials"], self.knowledge, True
-        logged = {key: checkpoint[key] for key in KEYS if key in checkpoint}
+        logged = {key: checkpoint[key] for key in _KNOWLEDGE if key in checkpoint}
         change: dict[str, int] = change_in(checkpoint)
         if self.void and "first" not in change:
             change |= {"first": self.void[0], "last": self.void[1]}

@@ -1,6 +1,6 @@
 """A log's segments as the robot had them at each moment, so that voids can be redone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ucbot import bandit
@@ -64,15 +64,13 @@ class Tape:
     def numbers(self) -> list[int]:
         return list(self._played)
 
-    def scan(self, number: int) -> Iterator[tuple[int, Any]]:
+    def scan(self, number: int, unwanted: Sequence[int] = ()) -> Iterator[tuple[int, Any]]:
         if not self._allowance:
             raise Refused
         self._allowance -= 1
         self._earliest_read = min(self._earliest_read, number)
         segment = self._played[number]
         return records.scan(segment[: self._offset] if number == self._latest else segment)
-
-    scan_events = scan
 
 
 def _checkpoint_offsets(segment: bytes) -> Iterator[int]:

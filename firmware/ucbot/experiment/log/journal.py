@@ -57,8 +57,8 @@ class Journal:
         self.history: History = history
         self._number = numbers[-1] if numbers else 0
         self._size = self.segments.size(self._number) if numbers else 0
+        self._opening_size = self.segments.opening_size(self._number) if self.appendable else 0
         self.count_free()
-        self._opening_size = sum(map(len, self._opening())) if history.log_id else 0
 
     def catch_up(self) -> None:
         """Take in the notes and voids that others have written. Anything more is refused."""
@@ -144,7 +144,7 @@ class Journal:
         self.segments.put_away(self._number)
         self.count_free()
 
-    def _opening(self, event: bytes = b"", change: "Any" = None) -> "tuple[bytes, ...]":
+    def _opening(self, event: bytes, change: "Any") -> "tuple[bytes, ...]":
         """The records that begin a segment: its header, any event, the settings, a checkpoint."""
         checkpoint, settings = self.history.checkpoint(), self.history.settings
         checkpoint.update(change or {})
@@ -157,8 +157,9 @@ class Journal:
         return first + records.pack_in_parts(records.SETTINGS, settings) + last
 
     def _segment_limit(self) -> int:
+        """The size at which a segment is full. A boot must learn all of the newest one's trials."""
         knowledge = self.history.knowledge
-        if knowledge and knowledge.planner.parameters:  # a boot is slow to learn a tuning's trials
+        if knowledge and knowledge.is_slow:
             return self._opening_size + _SEGMENT_BYTES // 5
         return max(_SEGMENT_BYTES, self._opening_size + _SEGMENT_BYTES // 2)
 

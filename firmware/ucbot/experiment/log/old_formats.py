@@ -1,6 +1,12 @@
 """Reads the trials of formats 1 and 2, as the arguments that make a `records.Trial`.
 
-Those formats knew of no failures, so a trial with a fault was spoilt.
+Both begin with the number (u32), the fault (u8), a shape (u8), whose bits 0 and 1 say who chose,
+the context (u8) and the reward (u16). They knew of no failures, so a trial with a fault was spoilt.
+
+In format 1, FORMAT_1_MEASURES follow as _FORMAT_1_TAIL lays them out, and then the plan.
+
+In format 2, the shape's bits 2 to 4 are the length of the plan, and 5 to 7 the number of tuned
+values. The plan, the packed values and the packed measures follow.
 """
 
 import struct
@@ -20,9 +26,18 @@ FORMAT_1_MEASURES = (  # noqa: SIM905
 _HEAD = "<IBBBH"  # number, fault, shape, context, reward
 _HEAD_BYTES = 9
 _FORMAT_1_TAIL = "<HI9HBBB"  # the measures, and then how many arms the plan has
+_FORMAT_1_KIND = 4
 
 
-def format_1_trial(payload: bytes) -> "tuple[Any, ...]":
+def read_trial(
+    kind: int, payload: bytes, names: "Sequence[str]", unpack_numbers: "Callable[..., Any]"
+) -> "tuple[Any, ...]":
+    if kind == _FORMAT_1_KIND:
+        return _format_1_trial(payload)
+    return _format_2_trial(payload, names, unpack_numbers)
+
+
+def _format_1_trial(payload: bytes) -> "tuple[Any, ...]":
     number, fault, shape, context, reward = struct.unpack_from(_HEAD, payload)
     tail = struct.unpack_from(_FORMAT_1_TAIL, payload, _HEAD_BYTES)
     at = _HEAD_BYTES + struct.calcsize(_FORMAT_1_TAIL)
@@ -30,7 +45,7 @@ def format_1_trial(payload: bytes) -> "tuple[Any, ...]":
     return number, decision, None if fault else reward, fault, False, FORMAT_1_MEASURES, tail[:-1]
 
 
-def format_2_trial(
+def _format_2_trial(
     payload: bytes, names: "Sequence[str]", unpack_numbers: "Callable[..., Any]"
 ) -> "tuple[Any, ...]":
     number, fault, shape, context, reward = struct.unpack_from(_HEAD, payload)

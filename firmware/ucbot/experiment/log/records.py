@@ -195,7 +195,9 @@ def decode(
         if kind == TRIAL:
             yield kind, _unpack_trial(payload, names)
         elif kind in OLD_TRIALS:
-            yield TRIAL, _unpack_old_trial(kind, payload, names)
+            from ucbot.experiment.log.old_formats import read_trial
+
+            yield TRIAL, Trial(*read_trial(kind, payload, names, _unpack_numbers))
         elif kind == DAMAGE:
             yield kind, len(payload)
         elif kind <= SOURCE:
@@ -221,14 +223,6 @@ def _unpack_trial(payload: bytes, names: "Sequence[str]") -> Trial:
     decision.values = numbers[:-1]
     failed = bool(shape & _FAILED_BIT)
     return Trial(number, decision, numbers[-1], fault, failed, names, payload[at:])
-
-
-def _unpack_old_trial(kind: int, payload: bytes, names: "Sequence[str]") -> Trial:
-    from ucbot.experiment.log import old_formats
-
-    if kind == OLD_TRIALS[0]:
-        return Trial(*old_formats.format_1_trial(payload))
-    return Trial(*old_formats.format_2_trial(payload, names, _unpack_numbers))
 
 
 def _pack_numbers(numbers: "Sequence[int | None]") -> bytes:

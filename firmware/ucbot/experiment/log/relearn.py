@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     Position = tuple[int, int]  # of a checkpoint: its segment, and how many come before it there
 
+_TRIALS = (records.TRIAL,) + records.OLD_TRIALS
+
 
 class Revisions:
     """The changes that make earlier checkpoints wrong."""
@@ -138,7 +140,7 @@ def _marks_in(segments: "Segments", number: int) -> "tuple[list[Any], bool]":
     """
     marks: list[Any] = []
     checkpoints, begins_experiment = 0, False
-    for kind, content in segments.scan_events(number):
+    for kind, content in segments.scan(number, _TRIALS):
         if kind == records.EXPERIMENT:
             begins_experiment = True
         elif kind == records.VOID:
@@ -241,16 +243,14 @@ def since_needed(segments: "Segments", now: Progress, before: Design) -> int:
 
 
 def _first_checkpoint(segments: "Segments", number: int) -> "Any":
-    for kind, content in segments.scan_events(number):
+    for kind, content in segments.scan(number, _TRIALS):
         if kind in records.CHECKPOINTS:
             return content
     return None
 
 
-def latest_knowledge(segments: "Segments", now: "History", identity: str) -> "Knowledge | None":
-    """What was known when an arm was last present in this experiment, or None if it never was."""
-    if identity in now.design.identities:
-        return now.knowledge
+def former_knowledge(segments: "Segments", now: "History", identity: str) -> "Knowledge | None":
+    """What was known when an absent arm was last in this experiment, or None if it never was."""
     for number in reversed(segments.numbers()):
         opening = _first_checkpoint(segments, number)
         if opening and opening["experiment"] != now.experiment:

@@ -11,7 +11,26 @@ if TYPE_CHECKING:
 _VOIDS_KEPT = 8  # in checkpoints, for a host that missed them before another erased them
 
 
-def require_trial(number: object, lowest: int, highest: int, verb: str) -> None:
+def void(journal: "Journal", first: int, last: "int | None", reason: str) -> None:
+    """Strike out the trials from `first` to `last`, or with no `last`, just the one."""
+    if last is None:
+        last = first
+    _require_trial(first, 1, journal.history.trials, "void")
+    _require_trial(last, first, journal.history.trials, "void")
+    journal.catch_up()
+    revise(journal, {"first": first, "last": last}, reason)
+
+
+def correct(journal: "Journal", number: int, value: "Any", spoilt: bool) -> None:
+    """Give a trial another ending: a score, or None for a failure, unless it was `spoilt`."""
+    _require_trial(number, 1, journal.history.trials, "correct")
+    journal.catch_up()
+    score = None if spoilt else journal.history.knowledge.score.code(value)
+    failed = score is None and not spoilt
+    revise(journal, {"corrected": [number, score, failed]})
+
+
+def _require_trial(number: object, lowest: int, highest: int, verb: str) -> None:
     if not (isinstance(number, int) and lowest <= number <= highest):
         raise ValueError("there is no trial %r to %s" % (number, verb))
 

@@ -6,7 +6,7 @@ from ucbot.experiment.log import lock, records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
 SUFFIX = ".seg"
@@ -81,16 +81,23 @@ class Segments:
             file.seek(offset)
             return file.read(self.size(number) if count < 0 else count)
 
-    def scan(self, number: int) -> "Iterator[tuple[int, Any]]":
-        """Each record of a segment, as `records.scan` gives it, but read a little at a time."""
-        return records.decode(self._split(number))
+    def scan(self, number: int, unwanted: "Sequence[int]" = ()) -> "Iterator[tuple[int, Any]]":
+        """Each record of a segment, as `records.scan` gives it, but read a little at a time.
 
-    def scan_events(self, number: int) -> "Iterator[tuple[int, Any]]":
-        """As `scan`, but quicker, for it leaves out the trials."""
-        trials = (records.TRIAL,) + records.OLD_TRIALS
-        return records.decode(part for part in self._split(number) if part[0] not in trials)
+        To save time, it may leave out records of the `unwanted` kinds.
+        """
+        return records.decode(self._split(number, unwanted))
 
-    def _split(self, number: int) -> "Iterator[tuple[int, bytes]]":
+    def opening_size(self, number: int) -> int:
+        """How many of a segment's bytes come before anything has happened in it."""
+        size = 0
+        for kind, payload in self._split(number, ()):
+            size += records.FRAME_BYTES + len(payload)
+            if kind == records.CHECKPOINT:
+                break
+        return size
+
+    def _split(self, number: int, unwanted: "Sequence[int]") -> "Iterator[tuple[int, bytes]]":
         offset, size = 0, self.size(number)
         while offset < size:
             began = offset
@@ -102,7 +109,8 @@ class Segments:
                 if kind == records.DAMAGE:  # or just the edge of the window
                     break
                 offset += records.FRAME_BYTES + len(payload)
-                yield kind, payload
+                if kind not in unwanted:
+                    yield kind, payload
             if offset == began:  # only all the rest can show where real damage ends
                 yield from records.split(self.read(number, offset, size - offset))
                 return

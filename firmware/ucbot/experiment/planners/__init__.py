@@ -1,7 +1,6 @@
 """Planners decide each trial and learn from it. planner.py says what they all do.
 
-Only the planners in use are loaded. Options that are not the experiment's or a planner's go to
-the policy.
+Only the planners in use are loaded.
 """
 
 from ucbot import bandit
@@ -15,7 +14,8 @@ if TYPE_CHECKING:
 
 # Each option that shapes a comparison. The module of that name has the planner that heeds it.
 _STRUCTURES = (("context", "Contexts"), ("blocks", "Blocks"), ("sequence", "Sequences"))
-_NOT_THE_POLICYS = (
+# The options that are the experiment's or a planner's. All others go to the policy.
+_OWN_OPTIONS = (
     "context",
     "blocks",
     "sequence",
@@ -50,7 +50,7 @@ def make(policy: str, arms: int, options: "dict[str, Any]") -> Planner:
 
 
 def policy_options(options: "dict[str, Any]") -> "dict[str, int]":
-    return {key: options[key] for key in options if key not in _NOT_THE_POLICYS}
+    return {key: options[key] for key in options if key not in _OWN_OPTIONS}
 
 
 def _load(name: str) -> "Any":

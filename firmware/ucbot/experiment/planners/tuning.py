@@ -52,8 +52,7 @@ class Tuning(Planner):
         self.tuner = Tuner(self.parameters, self._seed, within)
         self.kin = options.get("kin", ())  # the identities of arms that are settings of this one
         self.borrowed = 0  # how many of their trials it has been given
-        self.budget: Any
-        self.budget = options.get("trials")
+        self.budget: Any = options.get("trials")
         pairs = 0
         if self.budget is not None:
             if not isinstance(self.budget, int) or self.budget < LEAST_TRIALS:

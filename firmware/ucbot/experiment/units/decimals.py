@@ -74,9 +74,10 @@ def from_ticks(ticks: int, unit: int) -> int:
     return (exponent - FINEST) * _PER_DECADE + digits - _LEAST_DIGITS + 1
 
 
-def shared_unit(*codes: int) -> int:
-    """A unit in which the largest of these numbers has nine digits."""
-    return split(max(abs(code) for code in codes))[1] - 3
+def shared_unit(one: int, other: int) -> int:
+    """A unit in which the larger of two numbers has nine digits."""
+    _, exponent = split(max(abs(one), abs(other)))
+    return exponent - 3
 
 
 def between(start: int, end: int, part: int, whole: int) -> int:

@@ -21,6 +21,18 @@ _WHOLE_SCENE_FRAMES = const(5)
 _FIRST_FRAME_MS = const(1500)  # a CMUcam4 with firmware 1.01 needs up to 400
 _SWITCH_MS = const(200)  # a moving robot gives its camera up after 300
 
+# The words of a blob, whose x and y are its centre, and of the window, whose are its top left.
+_X = const(0)
+_Y = const(1)
+_WIDTH = const(2)
+_HEIGHT = const(3)
+_PIXEL_SHARE = const(4)  # of the frame: millionths, in Q10, so that all of them stay below 2**30
+_EDGE_X = const(5)
+# The bytes of the mounting.
+_ON_ITS_SIDE = const(0)
+_INVERT_X = const(1)
+_INVERT_Y = const(2)
+
 
 class Camera:
     """A driver states these facts where they differ, and supplies `poll` and `_set_up`."""
@@ -171,12 +183,12 @@ class Camera:
     def _set_window(self, left: int, top: int, width: int, height: int) -> None:
         if not (16 <= width <= 1024 and 16 <= height <= 1024):
             raise CameraFault(UNREADABLE)
-        millionths_per_pixel_q10 = 1_024_000_000 // (width * height)
-        self._window = array("i", (left, top, width, height, millionths_per_pixel_q10, self.edge_x))
+        pixel_share = 1_024_000_000 // (width * height)
+        self._window = array("i", (left, top, width, height, pixel_share, self.edge_x))
 
     def _publish_box(self) -> int:
         """For cameras that give only a box. A round target fills pi / 4 of it: 201 / 256."""
-        return self._publish(self._blob[2] * self._blob[3] * 201 >> 8)
+        return self._publish(self._blob[_WIDTH] * self._blob[_HEIGHT] * 201 >> 8)
 
     @micropython.viper
     def _publish(self, matched: int) -> int:
@@ -184,42 +196,43 @@ class Camera:
         blob = ptr32(self._blob)
         window = ptr32(self._window)
         view = self.view
-        width = window[2]
-        height = window[3]
+        width = window[_WIDTH]
+        height = window[_HEIGHT]
         x = y = size = 0
-        if blob[2]:
-            column = blob[0] - window[0]
-            row = blob[1] - window[1]
+        if blob[_WIDTH]:
+            column = blob[_X] - window[_X]
+            row = blob[_Y] - window[_Y]
             # One pixel of slack: the models disagree on whether edges count from 0 or 1.
             outside = column < -1 or column > width or row < -1 or row > height
-            if outside or blob[2] > width + 2 or blob[3] > height + 2:
+            if outside or blob[_WIDTH] > width + 2 or blob[_HEIGHT] > height + 2:
                 self._reject()
                 return int(NO_FRAME)
 
             if matched > width * height:
                 matched = width * height
-            millionths = (matched * window[4]) >> 10  # the product is at most 1,024,000,000
-            bit = 512
+            millionths = (matched * window[_PIXEL_SHARE]) >> 10  # of the frame
+            bit = 512  # the size is the square root of that, found one bit at a time
             while bit:
                 if (size + bit) * (size + bit) <= millionths:
                     size += bit
                 bit >>= 1
 
-            spans = blob[2] * 16 >= width * 15 and blob[3] * 16 >= height * 15
+            # A target cannot fill the frame all at once, so then the colour matches the scene.
+            spans = blob[_WIDTH] * 16 >= width * 15 and blob[_HEIGHT] * 16 >= height * 15
             if spans and size >= _FILLING_SIZE and int(self._recent_size) < _CLOSE_SIZE:
                 filled = int(self._filled_in_a_row) + 1
                 self._filled_in_a_row = filled
                 return int(NO_FRAME if filled < _WHOLE_SCENE_FRAMES else self._fail(WHOLE_SCENE))
 
-            if size < _SPECK_SIZE or matched * _SPECK_SPARSENESS < blob[2] * blob[3]:
+            if size < _SPECK_SIZE or matched * _SPECK_SPARSENESS < blob[_WIDTH] * blob[_HEIGHT]:
                 size = 0
             else:
-                # Cameras round a centre down, so add half a pixel.
+                # From 0 to 2000 across the frame. Cameras round a centre down, so add half a pixel.
                 x = (2 * column + 1) * 1000 // (width - 1) if column >= 0 else 0
                 y = (2 * row + 1) * 1000 // (height - 1) if row >= 0 else 0
-                edge = window[5]
+                edge = window[_EDGE_X]
                 mounting = ptr8(self._mounting)
-                if mounting[0]:  # on its side, where it sees less far round
+                if mounting[_ON_ITS_SIDE]:  # where it sees less far round
                     x, y = y, x
                     edge = edge * height // width if height < width else edge * 3 >> 2
                 x = x * edge // 1000 - edge
@@ -228,8 +241,8 @@ class Camera:
                 elif x < -1000:
                     x = -1000
                 y = 1000 if y > 2000 else y - 1000
-                x = 0 - x if mounting[1] else x
-                y = 0 - y if mounting[2] else y
+                x = 0 - x if mounting[_INVERT_X] else x
+                y = 0 - y if mounting[_INVERT_Y] else y
         view.seen = 1 if size else 0
         view.x = x
         view.y = y

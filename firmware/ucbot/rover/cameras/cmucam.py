@@ -170,13 +170,16 @@ class CMUcamDriver(Camera):
 
     @micropython.viper
     def _matched(self) -> int:
-        """How many pixels have the colour, from whichever field is finer and not saturated."""
+        """How many pixels have the colour, from whichever field is finer and not saturated.
+
+        By the makers' questions page, `pixels` is (count + 4) / 8, up to 255.
+        """
         fields = ptr8(self._fields)
         blob = ptr32(self._blob)
         box = blob[2] * blob[3]
         if box > 8 * 256 and fields[6] < 255:
             return fields[6] * 8
-        return (box * (2 * fields[7] + 1)) >> 9  # confidence is in 256ths, rounded down
+        return (box * (2 * fields[7] + 1)) >> 9  # `confidence` is 256ths of the box, rounded down
 
     @micropython.viper
     def _unfilter(self, matched: int) -> int:

@@ -17,7 +17,8 @@ class Driver(CMUcamDriver):
 
     @micropython.viper
     def _matched(self) -> int:
-        # `pixels` is a plain count and `confidence` is in thousandths; both stop at 255.
+        # In the makers' firmware, `pixels` is a plain count and `confidence` is thousandths of the
+        # box. Both stop at 255.
         fields = ptr8(self._fields)
         blob = ptr32(self._blob)
         if fields[6] < 255:

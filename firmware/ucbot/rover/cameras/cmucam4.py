@@ -32,6 +32,7 @@ class Driver(CMUcamDriver):
 
     @micropython.viper
     def _matched(self) -> int:
-        # `pixels` is a share of the whole window, so it is never the finer field.
+        # By Command List v1.02, `pixels` is 255ths of the whole window, so it is never finer than
+        # `confidence`, which is 255ths of the box.
         blob = ptr32(self._blob)
         return blob[2] * blob[3] * ptr8(self._fields)[7] // 255

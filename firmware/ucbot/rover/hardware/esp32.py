@@ -35,7 +35,8 @@ class Esp32Watchdog(Watchdog):
         self._unfed_ticks = 0
 
     def _tick(self, _: machine.Timer) -> None:
-        self._unfed_ticks += self.armed
+        if self.armed:
+            self._unfed_ticks += 1
         if self._unfed_ticks >= _MOST_UNFED_TICKS:
             self._motors.off()
             machine.reset()

@@ -38,4 +38,7 @@ class Lsm6dso:
         reading = self._reading
         # With no `with`: the bus has no lock to take, and a step has little time to spare.
         self._device.write_then_readinto(_OUTZ_L_G, reading)
-        return (((reading[1] << 8 | reading[0]) ^ 0x8000) - 0x8000) * self._sign
+        rate = reading[1] << 8 | reading[0]
+        if rate >= 0x8000:  # negative, in 16 bits
+            rate -= 0x10000
+        return rate * self._sign

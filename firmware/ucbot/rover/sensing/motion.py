@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from ucbot.rover.sensing.wheel import Wheel
     from ucbot.rover.summary import Summary
 
-_STALLED_UM = 12_000  # of strain: 600 ms
-_DOUBTFUL_UM = 4000  # 200 ms
+_STALLED_UM = 12_000  # the strain of a wheel that has been held for 600 ms
+_DOUBTFUL_UM = 4000  # and for 200 ms
 _PROBE_MS = 240  # so that the motors are off for good within a second
 _ZERO_LASTS_S = 60
 _GYRO_WAKES_MS = 100
@@ -58,9 +58,8 @@ class MeasuredMotion(Motion):
         blind: bool = False,
         each_step: "Callable[[], None] | None" = None,
     ) -> None:
-        if not (
-            summary and summary.duration_ms
-        ):  # a sequence's later steps carry on from its first
+        is_later_step = summary and summary.duration_ms  # of a sequence, which carries on
+        if not is_later_step:
             if self._gyro and (summary or not blind):  # in a check, someone may be holding it
                 self._ready_gyro(blind)
             self.odometer.clear()

@@ -13,10 +13,16 @@ ON_BOARD = hasattr(gc, "threshold")
 _EARLY_BYTES = gc.mem_free() // 8 if ON_BOARD else 0
 
 
-def collect_early() -> None:
-    """Collect garbage often. In a full heap, what lives on is scattered and leaves no large gap."""
-    if ON_BOARD:
-        gc.threshold(_EARLY_BYTES)
+def collect_early(after_bytes: int = _EARLY_BYTES) -> int:
+    """Collect garbage each time that so many bytes have been taken. Gives the figure it replaces.
+
+    In a heap that is left to fill, what lives on is scattered, and leaves no large gap.
+    """
+    if not ON_BOARD:
+        return after_bytes
+    before = gc.threshold()
+    gc.threshold(after_bytes)
+    return before
 
 
 def collect_and_hold_off() -> None:
@@ -30,15 +36,3 @@ def release(settings: "dict[str, Any]") -> None:
     """Free outdated settings now. A function that has used them would keep them until it ends."""
     if ON_BOARD:
         settings.clear()
-
-
-def load_learner(policy: str) -> None:
-    """Import a policy now: where the log first needs it, the stack has little room for imports."""
-    if policy in ("ucb1", "tuner"):
-        return
-    from ucbot.bandit.lookup import find
-
-    try:
-        find(policy)
-    except Exception:
-        pass  # a user's own is blamed when it is used
