@@ -4,17 +4,16 @@ Run it as: python -m scripts.make_wiring
 """
 
 import re
-from itertools import groupby
 from pathlib import Path
 
 from scripts.wiring_picture import picture
 from ucbot.rover.wheels import top_speed
 from ucbot_host.settings.boards import Board, board_names, load_board
 from ucbot_host.settings.calibration import Calibration
-from ucbot_host.settings.wiring import wires
 
 PAGE = Path(__file__).parents[1] / "docs" / "boards.md"
 DO_IT_YOURSELF = ("pico-drv8833", "pico-tb6612", "esp32-devkit")
+SIGNALS = {"uart": ("tx", "rx"), "i2c": ("sda", "scl"), "spi": ("sck", "mosi", "miso", "cs")}
 
 
 def figures() -> str:
@@ -45,24 +44,24 @@ def figures() -> str:
     return "\n".join(lines)
 
 
-def pin_table(board: Board) -> str:
-    lines = ["| Part | GPIO |", "|---|---|"]
-    for part, its_wires in groupby(wires(board), lambda wire: wire.part):
-        pins = ", ".join(f"**{wire.pin}** {wire.role}" for wire in its_wires)
-        lines.append(f"| {part} | {pins} |")
-    return "\n".join(lines)
+def camera_pins(board: Board, link: str) -> str:
+    pins = getattr(board.camera, link)
+    return ", ".join(str(getattr(pins, signal)) for signal in SIGNALS[link]) if pins else "none"
 
 
 def pins() -> str:
-    """Profiles that are wired alike share a table."""
+    """Profiles that are wired alike share a row."""
+    lines = [
+        "| Profile | The camera's RX, TX | SDA, SCL | SCK, MOSI, MISO, SS | Notes |",
+        "|---|---|---|---|---|",
+    ]
     alike: dict[str, list[str]] = {}
     for name in board_names():
-        alike.setdefault(pin_table(load_board(name)), []).append(name)
-    sections = []
-    for table, names in alike.items():
-        heading = " and ".join(f"`{name}`" for name in names)
-        sections.append(f"### {heading}\n\n{load_board(names[0]).notes}\n\n{table}")
-    return "\n\n".join(sections)
+        board = load_board(name)
+        cells = [camera_pins(board, link) for link in SIGNALS] + [" ".join(board.notes.split())]
+        alike.setdefault(" | ".join(cells), []).append(f"`{name}`")
+    lines += [f"| {', '.join(names)} | {cells} |" for cells, names in alike.items()]
+    return "\n".join(lines)
 
 
 def updated(page: str) -> str:

@@ -28,9 +28,9 @@ def changed(name, key, value):
 def test_the_manual_has_every_profiles_wiring():
     for path, text in make_wiring.files().items():
         assert path.read_text(encoding="utf-8") == text, "run python -m scripts.make_wiring"
-    assert make_wiring.updated(PAGE.replace("**26** motor", "**27** motor")) == PAGE
-    headings = "".join(re.findall(r"^### .*", PAGE, re.MULTILINE))
-    assert sorted(re.findall(r"`(.*?)`", headings)) == board_names()
+    assert make_wiring.updated(PAGE.replace("| 28, 29 |", "| 29, 28 |")) == PAGE
+    rows = re.findall(r"^\| (`.*?`) \| \d+, \d+ \| \d", PAGE, re.MULTILINE)
+    assert sorted(re.findall(r"`(.*?)`", "".join(rows))) == board_names()
 
 
 def test_a_picture_names_header_pins_as_the_picos_datasheet_does():

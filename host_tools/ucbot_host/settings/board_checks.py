@@ -10,6 +10,11 @@ from ucbot_host.settings.wiring import Wire, wires
 _NAMED_LED_PIN = 25  # on a Pico; a Pico W's radio takes the same pin
 _LAST_PIO_PIN = 31
 _PULLED = ("button", "obstacle.bumpers")
+_MAY_SHARE = (
+    ("battery.pin", "line_sensors.emitter"),  # the emitter is lit only for a moment, as on a 3pi+
+    ("gyro.sda", "camera.i2c.sda"),
+    ("gyro.scl", "camera.i2c.scl"),
+)
 
 
 def problems(board: Profile) -> Iterator[str]:
@@ -77,11 +82,8 @@ def _clashes(used: list[Wire]) -> Iterator[str]:
     for wire in used:
         pin = _NAMED_LED_PIN if isinstance(wire.pin, str) else wire.pin
         for other in taken.setdefault(pin, []):
-            if (other.key, wire.key) == ("battery.pin", "line_sensors.emitter"):
-                continue  # the emitter is lit only for a moment, as on a 3pi+
-            if wire.role == other.role and wire.role in ("SDA", "SCL"):
-                continue  # a gyro and a camera on one bus
-            yield f"{wire.key}: GPIO {pin} is already {other.key}; give each a pin of its own"
+            if (other.key, wire.key) not in _MAY_SHARE:
+                yield f"{wire.key}: GPIO {pin} is already {other.key}; give each a pin of its own"
         taken[pin].append(wire)
 
 
