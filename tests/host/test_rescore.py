@@ -34,6 +34,8 @@ def reward(folder, top, step, score):
         ("seen = {'n': 0}", "mine = seen; mine['n'] = 1", "seen['n']", "`seen`"),
         ("seen = [0]\ndef _get():\n    return seen[0]", "seen[0] = 1", "_get()", "`seen`"),
         ("seen = [0]\nalso = seen", "seen[0] = 1", "also[0]", "`seen`"),
+        ("import time", "pass", "time.ticks_ms()", "the clock"),
+        ("from utime import ticks_ms", "pass", "ticks_ms()", "the clock"),
         ("import random", "pass", "random.getrandbits(8)", "random numbers"),
         ("from random import getrandbits as bits", "pass", "bits(8)", "random numbers"),
     ],
@@ -50,6 +52,7 @@ def test_a_reward_that_reads_what_no_log_holds_is_refused(tmp_path, top, step, s
         ("PRIZES = [8192, 0]", "robot.drive(PRIZES[1], len(PRIZES))", "PRIZES[0]"),
         ("import random\nturns = 0", "global turns; turns = random.getrandbits(3)", "8192"),
         ("prize = 8192", "prize = 3", "prize"),
+        ("SHARE = 0.25", "pass", "round(32768 * SHARE)"),
     ],
 )
 def test_constants_and_other_functions_variables_are_no_bar(tmp_path, top, step, score):

@@ -4,15 +4,14 @@ import ast
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
 
-_OUTSIDE = {"random": "random numbers", "time": "the clock"}
+_OUTSIDE = {"random": "random numbers", "time": "the clock", "utime": "the clock"}
 _ONLY_READ = {"len", "sum", "min", "max", "sorted", "enumerate", "zip", "get", "index", "count"}
 
 
 def unlogged_input(reward: str, source: str, values: dict[str, object]) -> str:
     """What a reward reads that no log holds, such as "it reads the clock"; else empty.
 
-    `values` are the module's variables once it has loaded. `values` are the module's variables once
-    it has loaded.
+    `values` are the module's variables once it has loaded.
     """
     module = ast.parse(source)
     used = _names_behind(reward, module)
@@ -96,4 +95,4 @@ def _may_alter(use: ast.expr, value: object, parents: dict[ast.AST, ast.AST]) ->
 def _is_constant(value: object) -> bool:
     if isinstance(value, tuple):
         return all(map(_is_constant, value))
-    return isinstance(value, int | str | bytes | None | FunctionType | ModuleType)
+    return isinstance(value, int | float | str | bytes | None | FunctionType | ModuleType)
