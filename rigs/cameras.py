@@ -4,8 +4,9 @@
 
 from ucbot import STEP_MS
 from ucbot.rover import cameras
+from ucbot_host.base.project import DEFAULT_BOARD
 from ucbot_host.settings import camera as tables
-from ucbot_host.settings.boards import DEFAULT_BOARD, load_board
+from ucbot_host.settings.boards import load_board
 from ucbot_host.settings.camera import CAMERAS, DRIVERS
 from ucbot_host.virtual import cameras as models
 

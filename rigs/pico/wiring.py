@@ -1,6 +1,7 @@
 """Solders an emulated Pico into the virtual robot's world."""
 
-from ucbot_host.settings.boards import DEFAULT_BOARD, load_board
+from ucbot_host.base.project import DEFAULT_BOARD
+from ucbot_host.settings.boards import load_board
 from ucbot_host.virtual.world import World
 
 BAUD = 115_200

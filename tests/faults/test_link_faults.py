@@ -22,6 +22,7 @@ from ucbot_host.board.link import Forgotten, Link, RobotFault
 from ucbot_host.board.port import PortBusy, PortForbidden, PortLost
 from ucbot_host.board.pull import UNFINISHED_FILE, pull, pull_and_erase
 from ucbot_host.cli import deciding
+from ucbot_host.logs.folders import claim_folder
 from ucbot_host.logs.reader import load_log
 
 BOTH_WAYS = pytest.mark.parametrize("direction", [UP, DOWN])
@@ -394,11 +395,11 @@ def test_two_namesakes_that_claim_a_folder_at_once_get_one_each(out, monkeypatch
 
     def overtaken(draft, folder):
         monkeypatch.undo()
-        rival.append(pulling._claim_folder(out, "ada", "bbbbbb", "2"))
+        rival.append(claim_folder(out, "ada", "bbbbbb", "2"))
         return rename(draft, folder)
 
     monkeypatch.setattr(Path, "rename", overtaken)
-    assert pulling._claim_folder(out, "ada", "aaaaaa", "1").name == "ada-aaaaaa"
+    assert claim_folder(out, "ada", "aaaaaa", "1").name == "ada-aaaaaa"
     assert rival == [out / "ada"] and len(list(out.iterdir())) == 2
 
 

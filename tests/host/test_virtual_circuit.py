@@ -8,7 +8,8 @@ import tomlkit
 from rigs.cameras import WIRINGS
 from ucbot import STEP_MS
 from ucbot.rover import cameras, faults
-from ucbot_host.settings.boards import DEFAULT_BOARD, board_names, load_board
+from ucbot_host.base.project import DEFAULT_BOARD
+from ucbot_host.settings.boards import board_names, load_board
 from ucbot_host.settings.configuration import make_configuration
 from ucbot_host.settings.template import write_template
 from ucbot_host.virtual import headless

@@ -3,8 +3,9 @@
 import pytest
 
 from rigs.pico import Pico, library, robot
+from ucbot_host.base.project import DEFAULT_BOARD
 from ucbot_host.settings.board_schema import Input, ServoTable
-from ucbot_host.settings.boards import DEFAULT_BOARD, load_board
+from ucbot_host.settings.boards import load_board
 from ucbot_host.settings.template import write_template
 
 PARTS = {"inputs": {"eye": Input(pin=27, analogue=True)}, "servos": {"arm": ServoTable(pin=15)}}

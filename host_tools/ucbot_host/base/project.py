@@ -1,8 +1,14 @@
-"""Finds the experiment's folder as git finds its root, so commands work from any folder inside."""
+"""The experiment's folder, and what a new one starts with.
+
+It is found as git finds its root, so commands work from any folder inside it.
+"""
 
 from pathlib import Path
 
 ROBOT_FILE = "robot.toml"
+# These are here, and not in `settings`, because that is too slow to import for --help.
+DEFAULT_BOARD, DEFAULT_CAMERA, DEFAULT_POLICY = "pico-drv8833", "cmucam2", "ucb1"
+MAX_TRIALS = 1_000_000
 
 
 def root() -> Path:

@@ -13,8 +13,8 @@ def calm_watchdog(addresses: dict[str, int]) -> None:
     for chip, address in addresses.items():
         if chip.upper() in os.uname()[4]:
             if address:
-                machine.mem32[address] &= ~(1 << 30)
-            else:
+                machine.mem32[address] &= ~(1 << 30)  # its enable bit
+            else:  # an ESP32's cannot be turned off, so it is given six days
                 machine.WDT(timeout=1 << 29).feed()
 
 
@@ -36,7 +36,7 @@ def checksum(path: str) -> str:
 
 def walk(path: str, found: dict[str, tuple[str, int]]) -> None:
     facts = os.stat(path)
-    if facts[0] & 0x4000:
+    if facts[0] & 0x4000:  # a folder, which takes two blocks
         found[path] = "folder", 8192
         for name in os.listdir(path):
             walk(path + "/" + name, found)

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import hashlib
-import itertools
 import re
 import subprocess
 import tempfile
@@ -32,7 +31,6 @@ OWNED = [
 _FOLDER = 0xFFFFFF  # in the pack's index, in place of a module's offset
 _CAMERAS = "/ucbot/rover/cameras/"
 _UNSEALED_MAIN = "5e785727"  # the checksum of 0.1.0's main.py
-_SLIMMING = "slimmed 4"  # keys the cache; change it with slimming.py
 MPY_VERSION = (6, 3)  # MicroPython 1.23 onwards
 ARCHITECTURES = {
     2: "x64",
@@ -65,12 +63,12 @@ def sources(configuration: Configuration) -> dict[str, bytes]:
 
 
 def read_source(path: Path) -> bytes:
-    """With plain line ends, so that a clone that Git gave CRLF makes the same firmware."""
+    """A file with plain line ends, so that a clone that Git gave CRLF makes the same firmware."""
     return path.read_text(encoding="utf-8").encode()
 
 
 def _camera_modules(camera: dict[str, Any]) -> list[str]:
-    """Only the fitted camera's. Another then takes a flash, and no heap has to hold two drivers."""
+    """The modules that the fitted camera needs. With no others, a heap never holds two drivers."""
     names = ["__init__", camera["model"], camera["link"]]
     for name in names:  # grows as it goes
         source = (shipped.FIRMWARE / "rover/cameras" / f"{name}.py").read_text(encoding="utf-8")
@@ -103,15 +101,17 @@ def is_our_main(text: bytes) -> bool:
 
 
 def _sealed(text: bytes) -> bytes:
+    """The text with its checksum in a last comment, by which an edit can be told."""
     return text + f"\n# {checksum(text)}\n".encode()
 
 
 def _pack(modules: dict[str, bytes]) -> bytes:
     """The modules in one file, as loader.py reads it."""
     offsets = {str(folder): _FOLDER for path in modules for folder in PurePosixPath(path).parents}
-    offsets |= zip(
-        modules, itertools.accumulate(map(len, modules.values()), initial=0), strict=False
-    )
+    at = 0
+    for path, code in modules.items():
+        offsets[path] = at
+        at += len(code)
     keys = {path: zlib.crc32(path.encode()).to_bytes(4, "big") for path in sorted(offsets)}
     index = b"".join(key + offsets[path].to_bytes(3, "big") for path, key in keys.items())
     assert all(index.count(key) == 1 for key in keys.values()), "two paths clash; rename either"
@@ -132,16 +132,17 @@ def short_hash(data: bytes) -> str:
 
 def architecture(mpy: int, release: str) -> str | None:
     """mpy-cross's name for a board's native code, from its `sys.implementation._mpy`."""
-    if (mpy & 0xFF, mpy >> 8 & 3) != MPY_VERSION:
+    major, minor, native = mpy & 0xFF, (mpy >> 8) & 3, (mpy >> 10) & 15
+    if (major, minor) != MPY_VERSION:
         raise UserError(
             f"MicroPython {release} cannot load this firmware's .mpy files; install a release "
             "from 1.23 to 1.29 with `ucbot flash --micropython IMAGE`."
         )
-    return ARCHITECTURES.get(mpy >> 10 & 15)
+    return ARCHITECTURES.get(native)
 
 
 def compiled_custom(user_source: str) -> bytes:
-    """Raises for Python that is not MicroPython, which only its compiler can tell."""
+    """custom.py, compiled. This raises for Python that is not MicroPython."""
     return _compile_once(USER_FILE, user_source.encode(), None) if user_source else b""
 
 
@@ -165,10 +166,17 @@ def require_compiler() -> str:
         ) from None
 
 
+@functools.cache
+def _rewriting() -> str:
+    """A digest of the code that rewrites a source, so that a change to it outdates the cache."""
+    paths = Path(__file__), Path(__file__).with_name("slimming.py")
+    return short_hash(b"".join(path.read_bytes() for path in paths))
+
+
 def _compile_once(name: str, source: bytes, native: str | None) -> bytes:
-    """The cache is only a saving, so a damaged or unwritable one is passed over."""
+    """Compiles a module, or takes it from the cache. A damaged or unwritable one is passed over."""
     cache = platformdirs.user_cache_path("ucbot") / "mpy"
-    recipe = f"{name} {native} {require_compiler()} {_SLIMMING}\n"
+    recipe = f"{name} {native} {require_compiler()} {_rewriting()}\n"
     path = cache / short_hash(recipe.encode() + source)
     with contextlib.suppress(OSError):
         cached = path.read_bytes()

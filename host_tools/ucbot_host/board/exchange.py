@@ -4,6 +4,7 @@ import contextlib
 import math
 import random
 import time
+from typing import NamedTuple
 
 from ucbot.link import frames
 from ucbot_host.base.errors import UserError
@@ -38,19 +39,26 @@ class AtPrompt(UserError):
     """A request came back as an echo."""
 
 
+class Packet(NamedTuple):
+    kind: int
+    request: int
+    offset: int
+    data: bytes
+
+
 def encode(kind: int, request: int, offset: int = 0, data: bytes = b"") -> bytes:
     frame, line = frames.Frame(), bytearray(frames.MAX_LINE_BYTES)
     frame.kind, frame.request, frame.offset = kind, request, offset
     return bytes(line[: frame.encode(data, 0, len(data), line)])
 
 
-def decode(line: bytes) -> tuple[int, int, int, bytes] | None:
-    """Kind, request id, offset and data; None for a line that holds no intact frame."""
+def decode(line: bytes) -> Packet | None:
+    """What a line's frame holds; None for a line with no intact frame."""
     frame, digits = frames.Frame(), line.rpartition(b"#")[2].rstrip()
     if not frame.decode(digits, len(digits)):
         return None
     data = frame.packet[frames.HEADER_BYTES : frames.HEADER_BYTES + frame.size]
-    return frame.kind, frame.request, frame.offset, bytes(data)
+    return Packet(frame.kind, frame.request, frame.offset, bytes(data))
 
 
 class Exchange:
@@ -80,7 +88,10 @@ class Exchange:
     def request(
         self, kind: int, request: int | None = None, offset: int = 0, data: bytes = b""
     ) -> tuple[int, bytes]:
-        """The kind of the reply, and the whole document if there is one."""
+        """Asks until it is answered. Gives the reply's kind, and the whole document if it has one.
+
+        Each try has a new id, so that a late reply is not mistaken, unless `request` gives one.
+        """
         if kind != frames.STOP:
             self._give_way()
         document = bytearray()
@@ -94,15 +105,15 @@ class Exchange:
                 offset = len(document)  # an answer never changes, so it can be resumed
             else:
                 document.clear()
-            had, this = len(document), new_id(24) if request is None else request
-            question, lost = encode(kind, this, offset, data), None
+            bytes_before = len(document)
+            request_id = new_id(24) if request is None else request
+            question = encode(kind, request_id, offset, data)
+            lost = None
             try:
                 self.port.write(question)
-                reply = self._collect(this, offset, document, quiet_s)
+                reply = self._collect(request_id, offset, document, quiet_s)
                 if reply is not None:
-                    if not self._answered:  # waiting for the port and the boot was not our turn
-                        self._turn_began = time.monotonic()
-                    self._answered, self._restarted, self._chatter = True, False, b""
+                    self._note_answer()
                     return reply, bytes(document)
                 if not self._is_known:
                     self.slow_to_wake = True
@@ -110,13 +121,10 @@ class Exchange:
                     patience_s = max(patience_s, _SLOW_PATIENCE_S)
                 quiet_s = self._next_quiet_s(quiet_s, tries, heard_at)
                 if kind == frames.RESULT:
-                    if len(document) > had:
+                    if len(document) > bytes_before:
                         heard_at = time.monotonic()
                     self._give_way()
-                if not (self._polite or self.port.shared):
-                    self._look_for_repl()
-                elif question.strip() in self._chatter + self._unread:
-                    raise AtPrompt(f"the board on {self.port.device} is at a prompt.")
+                self._handle_prompt(question)
             except PortLost as error:
                 # A port that is coming back may be missing, forbidden or busy on the way.
                 if not self._is_known:
@@ -128,9 +136,22 @@ class Exchange:
             if time.monotonic() - heard_at > min(limit_s, self._most_patience_s) and tries > 2:
                 if lost:
                     raise lost
-                if kind == frames.STOP or limit_s > _SLOW_PATIENCE_S or not self._is_contested():
+                may_wait_longer = kind != frames.STOP and limit_s <= _SLOW_PATIENCE_S
+                if not (may_wait_longer and self._is_contested()):
                     raise self._no_answer()
                 patience_s = LONG_PATIENCE_S
+
+    def _note_answer(self) -> None:
+        if not self._answered:  # waiting for the port and the boot was not our turn
+            self._turn_began = time.monotonic()
+        self._answered, self._restarted, self._chatter = True, False, b""
+
+    def _handle_prompt(self, question: bytes) -> None:
+        """A board that does not answer may be at a prompt. Restart it, or if we may not, raise."""
+        if not (self._polite or self.port.shared):
+            self._look_for_repl()
+        elif question.strip() in self._chatter + self._unread:
+            raise AtPrompt(f"the board on {self.port.device} is at a prompt.")
 
     @property
     def _is_known(self) -> bool:
@@ -148,6 +169,7 @@ class Exchange:
         return quiet_s
 
     def _limit_s(self, kind: int, patience_s: float, lost: PortLost | None) -> float:
+        """How long to go on asking, after the last that was heard from the board."""
         if lost and not isinstance(lost, PortBusy):
             return _RETURN_S if kind != frames.STOP else _PATIENCE_S
         if self._restarted:
@@ -196,13 +218,13 @@ class Exchange:
             self._unread = unread[-2 * frames.MAX_LINE_BYTES :]
             for line in lines:
                 frame = decode(line)
-                if frame is None or frame[0] < frames.MORE:
+                if frame is None or frame.kind < frames.MORE:  # a print, or our own echo
                     self._chatter = (self._chatter + line + b"\n")[-2000:]
-                elif frame[1] != request:
+                elif frame.request != request:  # it answers an earlier try
                     self._reply_was_slow = True
                 else:
                     kind, _, offset, data = frame
-                    if kind > frames.LAST:
+                    if kind > frames.LAST:  # a reply with no document
                         if offset == asked_at:  # else it answers an earlier part
                             return kind
                         continue
@@ -212,7 +234,7 @@ class Exchange:
                         document += data
                         if kind == frames.LAST:
                             return kind
-                    elif kind == frames.LAST:
+                    elif kind == frames.LAST:  # a part before it was lost
                         return None
         if self._answered and b"#" in self._unread:  # a frame had begun when time ran out
             self._reply_was_slow = True

@@ -1,11 +1,7 @@
 """Copies a robot's log to the host. Only verified bytes are written, so a rerun just carries on."""
 
 import contextlib
-import itertools
 import os
-import re
-import shutil
-import uuid
 from binascii import crc32
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,6 +12,7 @@ from ucbot.experiment.log import records
 from ucbot_host.base import output
 from ucbot_host.base.errors import UserError
 from ucbot_host.board.link import Link, RobotFault
+from ucbot_host.logs.folders import OWNER_FILE, claim_folder
 from ucbot_host.logs.reader import (
     PULLED_FILE,
     SEGMENTS_FOLDER,
@@ -26,7 +23,6 @@ from ucbot_host.logs.reader import (
 )
 from ucbot_host.logs.table import CSV_NAME, write_csv
 
-_OWNER_FILE = "log-id"
 _CODE_FOLDER = "code"
 _STAY_MS = 1500  # a running robot waits this long for each next request
 _TRIES = 3
@@ -50,8 +46,10 @@ def pull(
 
 
 def write_out(log: Log) -> Path:
-    """The table, and each custom.py under the number of the first trial that it ran for."""
-    firsts = {log.source(row.setting): row.trial.number for row in reversed(log.rows)}
+    """Writes the table, and each custom.py under the number of the first trial that it ran for."""
+    firsts: dict[str, int] = {}
+    for row in log.rows:
+        firsts.setdefault(log.source(row.setting), row.trial.number)
     for source, trial in firsts.items():
         path = log.folder / _CODE_FOLDER / f"custom-from-trial-{trial}.py"
         if source and not path.exists():
@@ -91,7 +89,7 @@ def pull_and_erase(
             before, rest = read_verified(link, number, size)
             if (before, rest) != (crc32(path.read_bytes()), b""):
                 _reconcile(link, number, path, path.read_bytes())
-            _sync(path, path.parent, folder / _OWNER_FILE, folder, out)
+            _sync(path, path.parent, folder / OWNER_FILE, folder, out)
             link.call("erase", _STAY_MS, segment=number)
         progress(done + 1, len(closed))
     link.call("carry_on")
@@ -104,7 +102,7 @@ def copy_segments(link: Link, out: Path, progress: Callable[[int, int], None]) -
     bulletin = link.bulletin()
     if not bulletin["log"]:
         raise UserError("the robot has no log, as its flash is full; remove other files from it.")
-    folder = _claim_folder(out, bulletin["robot"]["name"], bulletin["log"], bulletin["id"])
+    folder = claim_folder(out, bulletin["robot"]["name"], bulletin["log"], bulletin["id"])
     (folder / SEGMENTS_FOLDER).mkdir(exist_ok=True)
     segments = segments_of(folder)
     sizes = dict(link.call("list", _STAY_MS)["segments"])
@@ -206,65 +204,3 @@ def _write_at(path: Path, offset: int, data: bytes) -> None:
     with path.open("r+b") as file:
         file.seek(offset)
         file.write(data)
-
-
-def _claim_folder(out: Path, name: str, log_id: str, board_id: str) -> Path:
-    """The folder for this log, which is made if it is new.
-
-    A folder holds one log for ever: a namesake, a clone or a wiped robot gets its own.
-    """
-    if not (name.replace("-", "").replace("_", "").isalnum() and log_id.isalnum()):
-        raise UserError(
-            f"the robot's name {name!r} cannot name a folder; use `ucbot flash --name`."
-        )
-    owner, qualified = f"{log_id} {board_id}".encode(), f"{name}-{log_id[:6]}"
-    out.mkdir(parents=True, exist_ok=True)
-    for _ in range(_TRIES - 1):
-        with contextlib.suppress(OSError):  # another pull may have got there first
-            return _try_claim(out, name, qualified, owner)
-    return _try_claim(out, name, qualified, owner)
-
-
-def _try_claim(out: Path, name: str, qualified: str, owner: bytes) -> Path:
-    entries = sorted(path for path in out.iterdir() if not path.name.startswith("."))
-    ours = [path for path in entries if _owner_of(path) == owner]
-    # Letter case aside, since the logs may be copied to a disk that ignores it.
-    taken = {path.name.casefold() for path in entries if path not in ours and not _empty(path)}
-    names = itertools.chain([name, qualified], (f"{qualified}-{n}" for n in itertools.count(2)))
-    folder = out / next(each for each in names if each.casefold() not in taken)
-    for path in ours:
-        if path.name == name or path.name.startswith(qualified):
-            return path
-    if _empty(folder):
-        folder.rmdir()
-    if ours:  # the robot has been renamed
-        return ours[0].rename(folder)
-    # A rename never replaces a folder that has a file in it, so only one claim can win.
-    draft = out / f".{uuid.uuid4().hex}"
-    draft.mkdir()
-    try:
-        (draft / _OWNER_FILE).write_bytes(owner)
-        return draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-def board_of(folder: Path) -> str:
-    """The id of the board that a log was pulled from. Empty if it was not pulled."""
-    return _owner_of(folder).partition(b" ")[2].decode(errors="replace")
-
-
-def unqualified(folder_name: str) -> str:
-    """The name that a folder would have, had no namesake been pulled first."""
-    return re.sub(r"-[0-9a-f]{6}(-\d+)?$", "", folder_name)
-
-
-def _owner_of(folder: Path) -> bytes:
-    try:
-        return (folder / _OWNER_FILE).read_bytes().strip()
-    except OSError:
-        return b""
-
-
-def _empty(path: Path) -> bool:
-    return os.access(path, os.R_OK) and path.is_dir() and not any(path.iterdir())

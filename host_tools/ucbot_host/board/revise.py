@@ -209,7 +209,10 @@ def _without(log: Log, first: int, last: int) -> Revision:
 
 
 def _subtract(now: History, row: Row) -> None:
-    """With a gap in the log, counts and means can still be exact. A policy guesses the rest."""
+    """Takes a trial out of the counts and sums, where a gap in the log prevents learning again.
+
+    Counts and means are then exact. A policy guesses whatever else it keeps.
+    """
     plan = bytes(now.design.identities.index(arm.identity) for arm in row.steps)
     planner = now.knowledge.planner
     taught = {*planner.lessons(Decision(plan, row.trial.context)), (planner.learner, plan[0])}

@@ -7,7 +7,7 @@ from typing import Any
 
 from ucbot.experiment import Choice, Experiment
 from ucbot.experiment.log import Refused
-from ucbot.experiment.result import text_of
+from ucbot_host.base.names import assignments
 
 _ASKED = "asked.json"
 
@@ -42,7 +42,7 @@ def waiting(experiment: Experiment, folder: Path) -> Choice | None:
 
 def setting_text(name: str, parameters: dict[str, Any]) -> str:
     """Such as `wing_mm=80 nose=blunt`. An arm with no parameters has only its name."""
-    return " ".join(f"{key}={text_of(value)}" for key, value in parameters.items()) or name
+    return assignments(parameters) or name
 
 
 def _next_trial(experiment: Experiment) -> list[Any]:

@@ -8,6 +8,7 @@ from ucbot.experiment import Experiment
 from ucbot.experiment.log import LogFull, Refused
 from ucbot.experiment.log.segments import Segments
 from ucbot_host.base.errors import UserError
+from ucbot_host.logs.folders import OWNER_FILE
 from ucbot_host.logs.reader import SEGMENTS_FOLDER
 
 
@@ -26,7 +27,7 @@ def split_off_folder(words: list[str]) -> tuple[Path | None, list[str]]:
 
 
 def refuse_a_copy(folder: Path) -> None:
-    if (folder / SEGMENTS_FOLDER).is_dir() or (folder.parent / "log-id").is_file():
+    if (folder / SEGMENTS_FOLDER).is_dir() or (folder.parent / OWNER_FILE).is_file():
         raise UserError(
             f"{folder} is a copy of a robot's log, which only that robot can add to; "
             "name another folder."

@@ -9,6 +9,7 @@ import typer
 
 from ucbot_host.base import output
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.project import DEFAULT_CAMERA
 from ucbot_host.cli import options
 
 app = typer.Typer()
@@ -17,7 +18,7 @@ app = typer.Typer()
 @app.command()
 def decode(
     file: Annotated[Path, typer.Argument(help="Raw bytes, as captured from a camera.")],
-    camera: options.CameraOption = options.DEFAULT_CAMERA,
+    camera: options.CameraOption = DEFAULT_CAMERA,
 ) -> None:
     """Run captured bytes through the firmware's parser, printing a line of JSON for each frame.
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ucbot_host.base import output, project
-from ucbot_host.cli import options, running
+from ucbot_host.base.project import DEFAULT_BOARD, DEFAULT_CAMERA, DEFAULT_POLICY
+from ucbot_host.cli import running
 
 if TYPE_CHECKING:
     from ucbot_host.board.link import Link
@@ -75,7 +76,7 @@ def _write_first_guess(folder: Path, seed: int) -> "Configuration":
     from ucbot_host.settings.changes import Draft
     from ucbot_host.settings.template import write_template
 
-    write_template(folder, options.DEFAULT_BOARD, options.DEFAULT_CAMERA, "ucb1")
+    write_template(folder, DEFAULT_BOARD, DEFAULT_CAMERA, DEFAULT_POLICY)
     draft = Draft(folder)
     draft.set("minimise", "duration_s")
     draft.set("run.trial_s", _TRIAL_S)

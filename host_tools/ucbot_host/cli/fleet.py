@@ -81,19 +81,20 @@ def for_each_board(*steps: Callable[[str], None], fresh: bool = False, quiet: bo
     say = output.complain if quiet else output.say
     boards, failed, skipped = probe.probe_all(), [], 0
     for step in steps:
-        for found in list(boards):
+        succeeded = []  # only these go on to the next step
+        for found in boards:
             try:
                 if step is steps[0] and (reason := probe.reason_to_skip(found, fresh)):
                     output.complain(f"Skipped {found.label}: {reason}")
                     skipped += 1
-                else:
-                    say(f"{found.label}:")
-                    step(found.port)
                     continue
+                say(f"{found.label}:")
+                step(found.port)
+                succeeded.append(found)
             except (UserError, OSError) as error:
                 output.complain(f"error: {found.label}: {error}")
                 failed.append(found.label)
-            boards.remove(found)
+        boards = succeeded
     summary = f"{output.count(len(boards), 'robot')} done"
     if skipped:
         summary += f", {skipped} skipped"

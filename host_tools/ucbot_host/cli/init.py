@@ -7,6 +7,7 @@ import typer
 
 from ucbot_host.base import output
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.project import DEFAULT_BOARD, DEFAULT_CAMERA, DEFAULT_POLICY
 from ucbot_host.cli import options
 
 app = typer.Typer()
@@ -21,9 +22,9 @@ def init(
             help="A built-in profile, or the path of your own. `auto` asks the attached board, "
             "and restarts it."
         ),
-    ] = options.DEFAULT_BOARD,
-    camera: options.CameraOption = options.DEFAULT_CAMERA,
-    policy: Annotated[str, typer.Option(help="The learner.")] = "ucb1",
+    ] = DEFAULT_BOARD,
+    camera: options.CameraOption = DEFAULT_CAMERA,
+    policy: Annotated[str, typer.Option(help="The learner.")] = DEFAULT_POLICY,
     example: Annotated[
         str | None,
         typer.Option(
@@ -40,7 +41,7 @@ def init(
     from ucbot_host.settings.examples import copy_example
     from ucbot_host.settings.template import write_template
 
-    if example and (camera, policy) != (options.DEFAULT_CAMERA, "ucb1"):
+    if example and (camera, policy) != (DEFAULT_CAMERA, DEFAULT_POLICY):
         raise UserError("an example has its own camera and policy; edit them afterwards.")
     if board.lower() == "auto":
         board = _profile_of_attached_board(port)

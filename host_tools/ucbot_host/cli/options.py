@@ -30,8 +30,6 @@ LogsOption = Annotated[
     ),
 ]
 
-DEFAULT_BOARD = "pico-drv8833"
-DEFAULT_CAMERA = "cmucam2"
 DEFAULT_LOGS: Any = project.logs  # typer calls it
 
 

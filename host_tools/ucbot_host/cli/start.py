@@ -8,6 +8,7 @@ import typer
 
 from ucbot_host.base import output
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.project import MAX_TRIALS
 from ucbot_host.cli import deciding, fleet, options, running, state
 
 if TYPE_CHECKING:
@@ -15,14 +16,13 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_MAX_TRIALS = 1_000_000  # as in settings.run, which is too slow to import for --help
 _USUAL_TRIAL_S = 8  # with the move before it
 
 
 @app.command()
 def start(
     trials: Annotated[
-        int | None, typer.Option(min=1, max=_MAX_TRIALS, help="How many more trials to run.")
+        int | None, typer.Option(min=1, max=MAX_TRIALS, help="How many more trials to run.")
     ] = None,
     minutes: Annotated[
         float | None, typer.Option(min=0.02, max=10_000, help="Begin no trial after this long.")
@@ -83,7 +83,7 @@ def start(
         running.warn_if_unflashed(bulletin)
         if until_decided and not deciding.is_open(link, out if wait else None, margin):
             return
-        budget = trials or (_MAX_TRIALS if minutes else None)
+        budget = trials or (MAX_TRIALS if minutes else None)
         first = firsts[bulletin["id"]] = bulletin["trials"]
         deployed = bulletin.get("deployed") and not (trials or until_decided)
         if deployed:

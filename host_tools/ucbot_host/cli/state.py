@@ -10,7 +10,8 @@ from ucbot.rover import faults
 from ucbot.rover.summary import ENDINGS
 from ucbot.rover.wheels import top_speed
 from ucbot_host.base import advice, output
-from ucbot_host.guides.tuning import as_typed, progress_in, progress_line, values_text
+from ucbot_host.base.names import assignments, listed
+from ucbot_host.guides.tuning import as_typed, progress_in, progress_line
 
 if TYPE_CHECKING:
     from ucbot_host.board.link import Live
@@ -94,21 +95,14 @@ def coin_line(state: dict[str, Any]) -> str:
     left = coin["contenders"]
     if coin["decided"]:
         beaten = [name for name, by in coin["beaten_by"].items() if by == left[0]]
-        claim = f"usually beats {_a_few(beaten)}" if beaten else "is the only one left"
+        claim = f"usually beats {listed(beaten, _MOST_NAMED)}" if beaten else "is the only one left"
         doubt = ", but it is behind on average" if coin["behind_on_average"] else ""
         return f"Decided: {left[0]} {claim}{doubt}."
     if not coin["choosing"]:
-        return f"The coin has not yet decided among {_a_few(left)}."
+        return f"The coin has not yet decided among {listed(left, _MOST_NAMED)}."
     if state["state"] == ACTIVITIES[frames.IDLE]:
-        return f"The button carries on with the coin, among {_a_few(left)}."
-    return f"The coin is choosing among {_a_few(left)}."
-
-
-def _a_few(names: list[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        return f"{len(names)} behaviours"
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
+        return f"The button carries on with the coin, among {listed(left, _MOST_NAMED)}."
+    return f"The coin is choosing among {listed(left, _MOST_NAMED)}."
 
 
 def _has_wrong_scale(bulletin: dict[str, Any]) -> bool:
@@ -150,7 +144,7 @@ def _deployed(stored: dict[str, Any] | None) -> dict[str, Any] | None:
 
 
 def deployment(deployed: dict[str, Any]) -> str:
-    name = f"{deployed['name']} {values_text(deployed['values'])}".strip()
+    name = f"{deployed['name']} {assignments(deployed['values'])}".strip()
     return (
         f"Deployed: a start runs {name} for up to {deployed['limit_s'] / 60:.4g} min, and logs "
         "nothing. `ucbot deploy --off` returns to experimenting."

@@ -7,8 +7,9 @@ import typer
 
 from ucbot_host.base import output
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.names import assignments
 from ucbot_host.cli import options, running, state
-from ucbot_host.guides.tuning import as_typed, progress_in, values_text
+from ucbot_host.guides.tuning import as_typed, progress_in
 
 if TYPE_CHECKING:
     from ucbot_host.board.link import Link
@@ -48,7 +49,7 @@ def try_one(
             start = as_typed(bulletin["options"]["start"], bulletin.get("order", ()))
             order["values"] = tuning["best"] or start
             which = "best values so far" if tuning["best"] else "starting values"
-            output.say(f"With the {which}: {values_text(order['values'])}")
+            output.say(f"With the {which}: {assignments(order['values'])}")
         running.send_start(link, trials, **order)
         try:
             running.wait_for(link, bulletin["trials"])

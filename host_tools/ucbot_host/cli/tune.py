@@ -6,6 +6,7 @@ import typer
 
 from ucbot_host.base import output
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.project import MAX_TRIALS
 from ucbot_host.cli import fleet, options, running
 
 if TYPE_CHECKING:
@@ -44,7 +45,6 @@ def tune(
     """
     from ucbot.experiment.planners.tuning import LEAST_TRIALS
     from ucbot_host.guides import tune as guide
-    from ucbot_host.settings.run import MAX_TRIALS
 
     if trials is not None and not LEAST_TRIALS <= trials <= MAX_TRIALS:
         raise UserError(

@@ -65,7 +65,7 @@ def virtual(
 
 def _make_world(board: str | None, camera: str | None, link: str | None, seed: int) -> "World":
     """The robot that this folder's robot.toml expects, apart from what the options say."""
-    from ucbot_host.settings.boards import DEFAULT_BOARD, load_board
+    from ucbot_host.settings.boards import load_board
     from ucbot_host.settings.camera import CameraTable
     from ucbot_host.settings.reading import check, read_toml
     from ucbot_host.virtual.world import World
@@ -75,7 +75,7 @@ def _make_world(board: str | None, camera: str | None, link: str | None, seed: i
     if board:
         profile = load_board(board)
     else:
-        profile = load_board(str(file.get("board", DEFAULT_BOARD)), project.root())
+        profile = load_board(str(file.get("board", project.DEFAULT_BOARD)), project.root())
     if camera:
         fitted = check(CameraTable, {"model": camera}, "--camera")
     else:

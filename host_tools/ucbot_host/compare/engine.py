@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.project import MAX_TRIALS
 from ucbot_host.compare.contenders import Contender, parse_contenders
 from ucbot_host.compare.players import Players, fastest_interpreter
 from ucbot_host.compare.pool import Progress, cores, share_out
 from ucbot_host.compare.results import Comparison, Earnings, Scorer, curve_marks
 from ucbot_host.compare.sources import RewardSource, Stated
 from ucbot_host.problems import Problem
-from ucbot_host.settings.run import MAX_TRIALS
 
 MAX_RUNS = 10_000
 _DECISIONS_PER_JOB = 1_000_000  # enough to dwarf the start of an interpreter

@@ -7,6 +7,7 @@ from ucbot.experiment.design import Arm
 from ucbot_host.base import output, project
 from ucbot_host.base.errors import UserError
 from ucbot_host.base.keyboard import confirms
+from ucbot_host.base.names import listed
 from ucbot_host.board import probe, revise
 from ucbot_host.board.link import Link
 from ucbot_host.board.port import Port
@@ -38,7 +39,7 @@ def ask_before_losing_much(device: str, configuration: Configuration) -> None:
     trials = sum(arm[2] for arm in lost)
     if trials < _MANY_TRIALS:
         return
-    whose = _names([arm[0] for arm in lost])
+    whose = listed([arm[0] for arm in lost], _MOST_NAMED)
     if bulletin.get("tuning"):
         whose = f"the tuning of {whose}"
     output.complain(
@@ -104,16 +105,10 @@ def effect(arms: list[Arm], before: Named, plays: dict[str, int], reasons: list[
     sentences = list(reasons)
     if back:
         trials = output.count(sum(plays[arm.identity] for arm in back), "trial")
-        sentences.append(
-            f"Statistics are back for {_names([arm.name for arm in back])}, from {trials}."
-        )
+        names = listed([arm.name for arm in back], _MOST_NAMED)
+        sentences.append(f"Statistics are back for {names}, from {trials}.")
     if afresh:
-        sentences.append(f"Starting afresh: {_names([arm.name for arm in afresh])}.")
+        sentences.append(f"Starting afresh: {listed([arm.name for arm in afresh], _MOST_NAMED)}.")
     if len(joining) < len(arms):
         sentences.append("The rest keep their statistics.")
     return " ".join(sentences)
-
-
-def _names(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more

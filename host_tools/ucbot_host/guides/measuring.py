@@ -127,16 +127,17 @@ class Measuring:
                 )
             else:
                 too_weak = max(too_weak, duty)
-            if not speeds:
+            if not speeds:  # it has not moved yet
                 duty += self._top_duty // 4
                 continue
             least, most = min(speeds), max(speeds)
-            if speeds[most] >= 1.5 * speeds[least]:
+            if speeds[most] >= 1.5 * speeds[least]:  # far enough apart to draw a line through
                 per_duty, at_zero = linear_regression(list(speeds), list(speeds.values()))
                 return (-at_zero / per_duty, per_duty) if at_zero < 0 else (0, speeds[most] / most)
-            if speeds[most] < fast / 1.5 and most < self._top_duty:
-                duty = round(most + max(most - max(idle, too_weak), 10) * (fast / speeds[most] - 1))
-            else:
+            if speeds[most] < fast / 1.5 and most < self._top_duty:  # aim for the fast speed
+                above_idle = max(most - max(idle, too_weak), 10)
+                duty = round(most + above_idle * (fast / speeds[most] - 1))
+            else:  # try slower
                 duty = (too_weak + least) // 2
         raise UserError("its speed hardly rose with the duty; check the figures, and try again.")
 

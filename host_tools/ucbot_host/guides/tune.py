@@ -11,10 +11,10 @@ from ucbot.experiment.result import text_of
 from ucbot.experiment.units import mend_fractions
 from ucbot.experiment.units.parameters import parameters_of
 from ucbot_host.base import output, project
+from ucbot_host.base.names import assignments
 from ucbot_host.board.link import Link
 from ucbot_host.board.pull import pull
 from ucbot_host.guides.retune import apply_changes
-from ucbot_host.guides.tuning import values_text
 from ucbot_host.logs.reader import Log
 from ucbot_host.logs.recognising import arms_for
 from ucbot_host.logs.tuning import rows_of
@@ -62,7 +62,7 @@ class Request:
         elif log and not stored and len(arms) > 1:
             start = _best_of_grid(log, name)
             if start:
-                remarks.append(f"It starts from the grid's best setting, {values_text(start)}.")
+                remarks.append(f"It starts from the grid's best setting, {assignments(start)}.")
         table = TuningTable(
             behaviour=name,
             trials=self.trials or (stored.trials if stored else DEFAULT_TRIALS),

@@ -5,6 +5,7 @@ from typing import Any
 
 from ucbot.experiment.result import text_of
 from ucbot.experiment.units.parameters import parameters_of
+from ucbot_host.base.names import assignments
 from ucbot_host.base.output import count
 
 
@@ -15,10 +16,6 @@ def as_typed(values: Mapping[str, Any], order: Sequence[str] = ()) -> dict[str, 
         name: float(text_of(values[name])) if isinstance(values[name], float) else values[name]
         for name in names
     }
-
-
-def values_text(values: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={text_of(value)}" for name, value in values.items())
 
 
 def progress_in(bulletin: dict[str, Any]) -> dict[str, Any] | None:
@@ -44,7 +41,7 @@ def progress_line(name: str, tuning: dict[str, Any]) -> str:
         return f"{line}."
     if not tuning["best"]:
         return f"{line}; no values have worked yet."
-    values = values_text(tuning["best"])
+    values = assignments(tuning["best"])
     if tuning["stage"] == "searching":
         return f"{line}; best so far: {values}"
     if tuning.get("gain"):

@@ -9,10 +9,14 @@ PURSES = (0.2, 0.2), (0.5, 0.5), (1, 0.7), (2, 0.8), (4, 0.95), (16, 1)  # each 
 
 def standing(score: float, *recent: Sequence[float]) -> float:
     """From -1 to 1. `recent` has the scores to set it against, for each of the two arms."""
-    return fmean(
-        fmean((score > other) - (score < other) for other in scores) if scores else 0
-        for scores in recent
-    )
+    return fmean(_lead_over(score, scores) for scores in recent)
+
+
+def _lead_over(score: float, others: Sequence[float]) -> float:
+    """The share of the others that a score beats, less the share that beat it."""
+    wins = len([other for other in others if score > other])
+    losses = len([other for other in others if score < other])
+    return (wins - losses) / max(len(others), 1)
 
 
 class Duel:

@@ -8,10 +8,19 @@ from math import sqrt
 
 from ucbot.bandit.fixed import draw
 
-SPOTS, ENTRIES, MEMORY = 48, 96, 2048
+SPOTS, ENTRIES = 48, 96  # the most that it keeps of each
+MEMORY = 2048  # beyond this many trials all weights are halved, so old ones slowly fade
 FAILED, UNKNOWN = -(2**29), 1 - 2**29  # in place of a score
-WIDTH, WORDS_APART, NUDGE, STRIDE, FAR, SIDESTEP = 48, 128, 38, 13, 15, 12
-DIP, BOWL, LEAST_NOISE, WELL_KNOWN = 0.45, 7, 0.006, 0.11
+DIP = 0.45  # how far likeness falls along one range, if that is the only one
+WIDTH = 48  # in places, as are the next five: the distance at which half of the dip has come
+WORDS_APART = 128
+NUDGE = 38  # the longest small step of a climb
+STRIDE = 13  # how much further it wanders with each trial
+FAR = 15  # from every spot, so worth scouting
+SIDESTEP = 12
+BOWL = 7  # how much lower the first guess is a whole range away from its top
+LEAST_NOISE = 0.006
+WELL_KNOWN = 0.11  # a deviation below which another trial there would teach little
 
 
 def dot(one: "list[float]", other: "list[float]") -> float:
@@ -26,6 +35,8 @@ def nudged(along: int, most: int, dice: int) -> int:
 
 
 class FloatSpot:
+    """A setting that has been played."""
+
     def __init__(self, place: "list[int]") -> None:
         self.place = place
         self.count = self.scored = 0
@@ -33,6 +44,8 @@ class FloatSpot:
 
 
 class FloatEntry:
+    """A score that a spot earned. It stands for `weight` trials."""
+
     def __init__(self, score: int, spot: FloatSpot, weight: int) -> None:
         self.score, self.spot, self.weight = score, spot, weight
         self.rank = 0.0
@@ -48,16 +61,19 @@ class Landscape:
         spread = sum((spot.mean - level) ** 2 for spot in spots) / len(spots)
         scatter = sum(each.weight * (each.rank - each.spot.mean) ** 2 for each in tuner.entries)
         repeats = sum(spot.count - 1 for spot in spots)
+        # Until repeated trials have shown the noise, take it to be an eighth of the spread.
         noise = (scatter + spread) / (repeats + 8)
         unit = sqrt(4 * spread + noise / 4) + 2**-12
         noise = min(noise / unit**2, 2)
 
+        # A spot with few trials may have been lucky.
         self.leader = max(spots, key=lambda s: (s.mean - level) * s.count / (s.count + 2)).place
+        # The first guess is highest between the leader, the start and the middle.
         self.top = [
             along if tuner.words[axis] else (2 * along + tuner.start[axis] + 128) // 4
             for axis, along in enumerate(self.leader)
         ]
-        self.triangle: list[list[float]] = []
+        self.triangle: list[list[float]] = []  # the Cholesky factor of the spots' likenesses
         for at, spot in enumerate(spots):
             row = self.solve([tuner.likeness(spot.place, other.place) for other in spots[:at]])
             row.append(sqrt(1 + noise / spot.count + LEAST_NOISE - dot(row, row)))
@@ -68,11 +84,13 @@ class Landscape:
         )
 
     def guess(self, place: "list[int]") -> float:
+        """The height expected where nothing has been tried: a bowl that flattens with trials."""
         distances = self.tuner.distances(place, self.top, 48)
         bowl = 16 * BOWL * 100 // (100 + self.tuner.trials) / 16
         return -bowl * sum((apart / 256) ** 2 for apart in distances)
 
     def solve(self, wanted: "list[float]") -> "list[float]":
+        """The x for which triangle . x = wanted, by forward substitution."""
         found: list[float] = []
         for at, row in enumerate(self.triangle):
             found.append((wanted[at] - dot(row, found)) / row[at])
@@ -112,25 +130,30 @@ class Tuner:
         return top
 
     def optimism(self) -> float:
+        """The radius, in deviations. It falls with the trials, and is less with more ranges."""
         return (11 + 27 // (len(self.start) + 2)) * (self.trials + 160) // (self.trials + 80) / 16
 
     def best(self) -> "list[int]":
+        """The place with the highest mean. After any failure, it is a spot that has worked."""
         if not self.entries or self.entries[-1].score <= UNKNOWN:
             return self.start
         landscape = Landscape(self)
         if self.entries[0].score > UNKNOWN:
             return self._climb(landscape, 0, 48)
-        return max(
-            self.spots,
-            key=lambda s: (2 * s.scored > s.count, s.scored > 0, landscape.index(s.place, 0)),
-        ).place
+
+        def worth(spot: FloatSpot) -> "tuple[bool, bool, float]":
+            usually_works = 2 * spot.scored > spot.count
+            return usually_works, spot.scored > 0, landscape.index(spot.place, 0)
+
+        return max(self.spots, key=worth).place
 
     def update(self, place: "list[int]", score: "int | None") -> None:
         self.trials += 1
         same = [spot for spot in self.spots if spot.place == place]
+        spot = same[-1] if same else FloatSpot(place)
         if not same:
-            self.spots.append(FloatSpot(place))
-        self._insert(FloatEntry(FAILED if score is None else score, (same or self.spots)[-1], 1))
+            self.spots.append(spot)
+        self._insert(FloatEntry(FAILED if score is None else score, spot, 1))
         if len(self.entries) > ENTRIES:
             self._shorten()
         if len(self.spots) > SPOTS:
@@ -147,7 +170,10 @@ class Tuner:
         ]
 
     def tally(self) -> None:
-        """A rank is the share of all trials that one beat, with a tie counting half."""
+        """Works out each entry's rank, and each spot's count and mean.
+
+        A rank is the share of all trials that one beat, with a tie counting half.
+        """
         weights: dict[int, int] = {}
         for entry in self.entries:
             weights[entry.score] = weights.get(entry.score, 0) + entry.weight
@@ -165,6 +191,7 @@ class Tuner:
                 spot.scored += entry.weight
 
     def distances(self, one: "list[int]", other: "list[int]", words: float) -> "list[float]":
+        """How far apart two places are on each axis. Unlike words are `words` apart."""
         return [
             words if self.words[axis] and along != other[axis] else along - other[axis]
             for axis, along in enumerate(one)
@@ -183,6 +210,7 @@ class Tuner:
         self.entries.insert(len([e for e in self.entries if e.score <= entry.score]), entry)
 
     def _shorten(self) -> None:
+        """Puts one entry in place of the closest two of one spot. Failures are merged last."""
         entries, pairs = self.entries, []
         latest: dict[FloatSpot, int] = {}
         for high, entry in enumerate(entries):
@@ -201,6 +229,8 @@ class Tuner:
         self._insert(FloatEntry(score, entries.pop(low).spot, weight))
 
     def _make_room(self) -> None:
+        """Merges two like spots. It costs most to blur unlike, well-known and good ones."""
+
         def cost(pair: "tuple[FloatSpot, FloatSpot]") -> "tuple[bool, float]":
             one, other = pair
             blur = (1 - self.likeness(one.place, other.place)) * min(one.count, other.count)
@@ -225,6 +255,7 @@ class Tuner:
         spots.pop()
 
     def _climb(self, landscape: Landscape, optimism: float, steps: int) -> "list[int]":
+        """From the leader, moves along one axis at a time while that raises the index."""
         top = landscape.leader
         highest = landscape.index(top, optimism)
         for step in range(steps):
@@ -240,6 +271,7 @@ class Tuner:
         return top
 
     def _scout(self, top: "list[int]", axis: int) -> "list[int]":
+        """A place moved along one axis to as far as can be from every spot, if that is far."""
         tried = sorted(spot.place[axis] for spot in self.spots)
         gaps = [(tried[0], 0), (255 - tried[-1], 255)]
         for at in range(1, len(tried)):
@@ -251,6 +283,7 @@ class Tuner:
         return place
 
     def _wander(self) -> "list[int]":
+        """A random place, which may be further from the start with each trial."""
         place = []
         for axis, along in enumerate(self.start):
             reach = 255 if self.words[axis] else STRIDE * (self.trials + 1)
@@ -260,6 +293,7 @@ class Tuner:
         return place
 
     def _nearest(self, axis: int, along: int) -> int:
+        """The nearest place that has a value. On a list of words, most have none."""
         if not self.words[axis]:
             return along
         apart = 255 / (self.words[axis] - 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ucbot_host.base.names import listed
 from ucbot_host.base.output import columns, count
 from ucbot_host.logs.reader import Log
 from ucbot_host.replay.check import Replay
@@ -21,7 +22,8 @@ def describe(log: Log, found: Replay) -> Iterator[str]:
         first, *later = found.differences
         yield f"{log.robot}: DIFFERS. First, {first.text}."
         if later:
-            yield f"  It also differs at trial {_some([str(each.trial) for each in later])}."
+            trials = listed([str(each.trial) for each in later], _MOST_LISTED)
+            yield f"  It also differs at trial {trials}."
         yield f"  Elsewhere, {confirmed} agree."
     elif found.confirmed:
         yield f"{log.robot}: confirmed {confirmed}."
@@ -51,12 +53,13 @@ def describe(log: Log, found: Replay) -> Iterator[str]:
         yield "  An earlier release tuned by other rules, so its choices cannot be checked."
     if found.unchecked:
         spans = [f"{a}..{b}" if a < b else str(a) for a, b in found.unchecked_trials]
-        yield (
-            f"  Not checked: {count(found.unchecked, 'choice')} (trials {_some(spans)})"
-            + ("." if found.missing_policies or found.by_old_tuner else f", {_AFTER_A_FLAW}.")
-        )
+        unchecked = f"{count(found.unchecked, 'choice')} (trials {listed(spans, _MOST_LISTED)})"
+        if not (found.missing_policies or found.by_old_tuner):  # whose lines give the reason
+            unchecked += f", {_AFTER_A_FLAW}"
+        yield f"  Not checked: {unchecked}."
     if trusted := [str(trial) for trial in dict.fromkeys(found.checkpoints_trusted_after)]:
-        yield f"  Resumed from a checkpoint that could not be checked after trial {_some(trusted)}."
+        trials = listed(trusted, _MOST_LISTED)
+        yield f"  Resumed from a checkpoint that could not be checked after trial {trials}."
 
 
 def describe_rescored(arms: list[Rescored], reward: str, new_near: bool) -> Iterator[str]:
@@ -80,8 +83,3 @@ def describe_rescored(arms: list[Rescored], reward: str, new_near: bool) -> Iter
 
 def _mean_text(mean: float | None) -> str:
     return "failed" if mean is None else f"{mean:.6g}"
-
-
-def _some(items: list[str]) -> str:
-    rest = len(items) - _MOST_LISTED
-    return ", ".join(items[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")

@@ -50,7 +50,7 @@ class Dots:
         self.scores = scale.value(rewards)
         scored = rewards if self._failed.all() else rewards[~self._failed]
         low, high = np.quantile(scored, [0.05, 0.95], method="nearest")
-        room = 1.5 * (high - low) or 1
+        room = 1.5 * (high - low) or 1  # a trial further out than this is unusual
         self._usual = (low - room <= rewards) & (rewards <= high + room)
         self._shown = np.zeros(len(plays), bool)
         for kind in self._usual, ~self._usual:  # so that thinning never hides a rare trial
@@ -92,6 +92,7 @@ class Dots:
         # One far trial would flatten all the rest, so each side gets a strip for any such trials.
         least, most = min(low, self.scores.min()), max(high, self.scores.max())
         strip = _STRIP[on] * (high - low)
+        # The axis maps these scores to these places, with straight lines between them.
         scores = [least - 1e3 * strip, least, low, high, most, most + 1e3 * strip]
         start = low - strip if least < low else low
         end = high + strip if most > high else high

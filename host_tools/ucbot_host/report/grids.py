@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ucbot_host.base.names import listed_values, table_of
 from ucbot_host.report.findings import Findings
 from ucbot_host.verdict import Entry, Verdict, words
-from ucbot_host.verdict.entries import listed_values, table_of
 from ucbot_host.verdict.landscape import MIN_TRIALS, Dimension, Surface, SurfaceView
 from ucbot_host.verdict.outcome import Outcome
 from ucbot_host.verdict.steps import Source, after_grid
@@ -100,7 +100,8 @@ def _dimension(name: str, values: list[Any]) -> Dimension:
     if len(levels) < 3 or not 0 < 8 * levels[0] <= levels[-1]:
         return Dimension(name, levels)
     steps, ratios = np.diff(levels), np.diff(np.log(levels))
-    return Dimension(name, levels, bool(ratios.std() / ratios.mean() < steps.std() / steps.mean()))
+    ratios_are_more_even = ratios.std() / ratios.mean() < steps.std() / steps.mean()
+    return Dimension(name, levels, bool(ratios_are_more_even))
 
 
 def grids_in(findings: Findings) -> Iterator[Grid]:

@@ -12,11 +12,10 @@ from ucbot.experiment.result import text_of
 from ucbot.experiment.units.parameters import parameters_of
 from ucbot.rover import faults
 from ucbot_host.base import advice
+from ucbot_host.base.names import listed, table_of
 from ucbot_host.logs.reader import Log
 from ucbot_host.settings import revisions
 from ucbot_host.settings.camera import CHANNELS
-from ucbot_host.verdict.entries import table_of
-from ucbot_host.verdict.words import listed
 
 # What the robot calls a setting, then its key in robot.toml and the robot's units to one of those.
 _RENAMED = {

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ucbot import ONE
+from ucbot_host.base.names import listed
 from ucbot_host.base.output import count
 from ucbot_host.logs.trials import TRIED, VOIDED, Goal, Play
 from ucbot_host.report.findings import Background, Findings
@@ -101,7 +102,7 @@ def _all_arrive(findings: Findings) -> Iterator[str]:
     ]
     if len(arriving) > 1:
         yield (
-            f"The reward has stopped telling behaviours apart: {words.listed(arriving)} nearly "
+            f"The reward has stopped telling behaviours apart: {listed(arriving)} nearly "
             f"always arrive, and {reward} takes no account of how soon. "
             "`ucbot report --reward quick` judges these same trials by speed, and "
             "`ucbot set reward=quick` makes the robot learn by it."
@@ -116,6 +117,7 @@ def _stuck(findings: Findings) -> Iterator[str]:
     near = _AT_END if findings.background.scale == UNIT else 0
     for end, remedy in enumerate(_REMEDIES):
         at_end = np.abs(rewards - end) <= near
+        # Each unbroken stretch of such trials, as its first place and the one after its last.
         edges = np.flatnonzero(np.diff(at_end, prepend=False, append=False)).reshape(-1, 2)
         first, past = max(edges, key=lambda edge: edge[1] - edge[0], default=(0, 0))
         by_chance = len(rewards) * at_end.mean() ** (past - first)
@@ -142,7 +144,7 @@ def _near_the_top(findings: Findings) -> Iterator[str]:
     ]
     if len(crowded) > 1 and findings.background.scale == UNIT and not findings.verdict.winner:
         yield (
-            f"The reward has stopped telling behaviours apart: {words.listed(crowded)} earn "
+            f"The reward has stopped telling behaviours apart: {listed(crowded)} earn "
             "nearly all that it can give. Make the task harder, or reward speed."
         )
 
@@ -151,7 +153,7 @@ def _exclusions(findings: Findings) -> Iterator[str]:
     if findings.counts["of_replaced_arms"]:
         yield "Replaced arms ran under other settings, so they are listed but not ranked."
     if retired := [entry.name for entry in findings.contest.retired]:
-        yield f"Retired too soon to be ranked: {words.listed(retired)}."
+        yield f"Retired too soon to be ranked: {listed(retired)}."
     yield from remarks_on_trials(findings.reasons, findings.contest.experiment, findings.background)
 
 
@@ -163,7 +165,7 @@ def remarks_on_trials(reasons: Counter[str], experiment: int, background: Backgr
     remarks += background.warnings
     if others := [str(number) for number in background.experiments if number != experiment]:
         remarks.append(
-            f"This is experiment {experiment} alone. The log also holds {words.listed(others)}; "
+            f"This is experiment {experiment} alone. The log also holds {listed(others)}; "
             "choose with `--experiment`."
         )
     return remarks

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from statistics import fmean
 
+from ucbot_host.base.names import assignments, listed
 from ucbot_host.base.output import columns, count, plain
 from ucbot_host.report import plots
 from ucbot_host.report.findings import Findings, Tuned
@@ -23,7 +24,6 @@ from ucbot_host.report.study import Study
 from ucbot_host.verdict import Verdict
 from ucbot_host.verdict.outcome import Outcome
 from ucbot_host.verdict.steps import Source
-from ucbot_host.verdict.words import assignments, listed
 
 _TERMINAL_ROWS = 12
 _BRIEF_LETTERS = 130
@@ -249,10 +249,11 @@ def _in_use(tuned: Tuned) -> tuple[str, str] | None:
     if tuning.running:
         return f"the robot is still set to tune {tuning.name}", "No values are kept yet"
     if tuning.kept:
-        return f"{tuning.kept_as} with {assignments(tuning.best)}", "The tuned values are in use"
+        values = assignments(tuning.best, ", ")
+        return f"{tuning.kept_as} with {values}", "The tuned values are in use"
     for arm in tuned.arms_now:
         if arm.name == tuning.name and arm.parameters.keys() >= tuning.start.keys():
             now = {key: arm.parameters[key] for key in tuning.start}
             which = "The starting values" if now == tuning.start else "Other values"
-            return f"{arm.name} with {assignments(now)}", f"{which} are in use"
+            return f"{arm.name} with {assignments(now, ', ')}", f"{which} are in use"
     return None

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from ucbot_host.base.errors import UserError
-from ucbot_host.board.pull import board_of, unqualified
+from ucbot_host.base.names import listed
 from ucbot_host.logs import any_table, own_table
 from ucbot_host.logs.classroom import find_logs
+from ucbot_host.logs.folders import board_of, unqualified
 from ucbot_host.logs.reader import Log, holds_log, load_log
 from ucbot_host.logs.sheet import Sheet, Wanted, heading_for, read_sheet
 from ucbot_host.logs.table import CSV_NAME, is_edited
@@ -22,7 +23,6 @@ from ucbot_host.verdict.latest import source_of
 from ucbot_host.verdict.robots import class_means, judge_class
 from ucbot_host.verdict.scale import Yardstick
 from ucbot_host.verdict.steps import Source, advise
-from ucbot_host.verdict.words import listed
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,6 @@ from ucbot_host.settings.chips import WATCHDOG_ADDRESS
 from ucbot_host.settings.reading import check, choose, read_toml
 from ucbot_host.settings.wiring import wires
 
-DEFAULT_BOARD = "pico-drv8833"
-
 
 class Board(Profile):
     """A profile whose wiring is possible."""
@@ -104,7 +102,8 @@ def load_board(name: str, folder: Path = Path()) -> Board:
 def _checked(path: Path) -> Board:
     """Reads and checks a profile.
 
-    It drops as few inherited sensors as it can, if it has other uses for their pins.
+    A profile that extends another may have its own uses for the pins of a sensor that it inherits.
+    So it is tried with all of those sensors, then without each one, and so on until it passes.
     """
     values, own = read_profile(path), read_toml(path)
     inherited = [key for key in ("line_sensors", "gyro", "encoders") if key not in own]

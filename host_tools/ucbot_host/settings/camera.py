@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from ucbot.rover import cameras
 from ucbot.rover.cameras.camera import Camera
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.project import DEFAULT_CAMERA
 from ucbot_host.settings.board_checks import link_problems
 from ucbot_host.settings.boards import Board
 from ucbot_host.settings.reading import TomlTable, choose
@@ -64,7 +65,7 @@ Bounds = Annotated[list[Byte], Field(min_length=2, max_length=2), AfterValidator
 
 
 class CameraTable(TomlTable):
-    model: str = "cmucam2"
+    model: str = DEFAULT_CAMERA
     link: str | None = None
     baud: int | None = Field(None, ge=9600, le=230_400)
     settle_s: float = Field(5.0, ge=0, le=30)  # as long as the makers' own demonstrations wait

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ucbot_host.base import shipped
 from ucbot_host.base.errors import UserError
-from ucbot_host.base.project import ROBOT_FILE
+from ucbot_host.base.project import DEFAULT_BOARD, ROBOT_FILE
 from ucbot_host.settings.board_schema import LINE_NAMES
-from ucbot_host.settings.boards import DEFAULT_BOARD, Board, board_names, load_board
+from ucbot_host.settings.boards import Board, board_names, load_board
 from ucbot_host.settings.custom import USER_FILE
 from ucbot_host.settings.reading import choose
 

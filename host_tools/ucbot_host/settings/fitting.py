@@ -3,7 +3,8 @@
 import re
 
 from ucbot_host.base.errors import UserError
-from ucbot_host.settings.boards import DEFAULT_BOARD, Board, board_names, load_board
+from ucbot_host.base.project import DEFAULT_BOARD
+from ucbot_host.settings.boards import Board, board_names, load_board
 from ucbot_host.settings.wiring import wires
 
 _BARE_BOARDS = {"rp2040": DEFAULT_BOARD, "rp2350": "pico2-drv8833", "esp32": "esp32-devkit"}

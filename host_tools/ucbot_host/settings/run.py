@@ -4,10 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
+from ucbot_host.base.project import MAX_TRIALS
 from ucbot_host.settings.boards import Board
 from ucbot_host.settings.reading import TomlTable
-
-MAX_TRIALS = 1_000_000
 
 _TEMPLATE = """\
 [run]

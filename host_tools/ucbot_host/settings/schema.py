@@ -6,7 +6,7 @@ from typing import Any
 from ucbot.rover.scores import IN_SECONDS
 from ucbot.rover.summary import MEASURES
 from ucbot_host.base.errors import UserError
-from ucbot_host.settings.boards import DEFAULT_BOARD
+from ucbot_host.base.project import DEFAULT_BOARD, DEFAULT_POLICY
 from ucbot_host.settings.camera import CameraTable, Target, Targets
 from ucbot_host.settings.code import Function, built_in
 from ucbot_host.settings.custom import Custom
@@ -18,7 +18,7 @@ from ucbot_host.settings.tuning import TuningTable
 
 class RobotFile(TomlTable):
     board: str = DEFAULT_BOARD
-    policy: str = "ucb1"
+    policy: str = DEFAULT_POLICY
     reward: str = "approach"
     minimise: str | None = None  # a measure, in place of the reward
     minimize: str | None = None

@@ -7,6 +7,7 @@ from typing import Any
 
 from ucbot.experiment.result import text_of
 from ucbot.rover.wheels import top_speed
+from ucbot_host.base.names import table_of
 
 _MOST_NAMED = 4
 _LIMITS = {"_mm_s": "top speed of {} mm/s", "_deg_s": "fastest turn of {} deg/s"}
@@ -27,7 +28,7 @@ def beyond_the_cap(settings: dict[str, Any]) -> Iterator[str]:
         for name, _, parameters, _ in settings["arms"]:
             for key, value in parameters.items():
                 if key.endswith(ending) and not isinstance(value, str) and abs(value) > top:
-                    too_fast[f"{_table(name)}.{key}"].add(value)
+                    too_fast[f"{table_of(name)}.{key}"].add(value)
         named = [
             f"{key} = {', '.join(map(text_of, sorted(each)))}" for key, each in too_fast.items()
         ]
@@ -37,8 +38,3 @@ def beyond_the_cap(settings: dict[str, Any]) -> Iterator[str]:
                 f"this robot has a {what}, and goes no faster for {'; '.join(named[:_MOST_NAMED])}"
                 f"{more}, so arms may differ in name only. Ask for less, or raise max_duty_pct."
             )
-
-
-def _table(arm_name: str) -> str:
-    """The table that made an arm: "chase", for "chase speed_mm_s=240"."""
-    return " ".join(word for word in arm_name.split(" ") if "=" not in word)

@@ -10,11 +10,11 @@ from ucbot.experiment.planners.tuning import LEAST_TRIALS, budget_options
 from ucbot.experiment.units.parameters import Parameter, parameter_from, parameters_of
 from ucbot.tuner import MAX_RANGES
 from ucbot_host.base.errors import UserError
+from ucbot_host.base.project import MAX_TRIALS
 from ucbot_host.settings.arms import ListedArm, checked_value, has_unit, limits, make_arms
 from ucbot_host.settings.code import Function, Value
 from ucbot_host.settings.learning import LearnerTable
 from ucbot_host.settings.reading import TomlTable, choose, unknown
-from ucbot_host.settings.run import MAX_TRIALS
 
 DEFAULT_TRIALS = 300  # about one battery
 

@@ -1,11 +1,9 @@
 """Trials as a verdict needs them: gathered by arm, and into contests."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,23 +85,6 @@ class Contest:
     @property
     def experiment(self) -> int:
         return self.setup.experiment
-
-
-def table_of(arm: str) -> str:
-    """The name of an arm's table in robot.toml: "chase", for "chase speed_mm_s=120"."""
-    return re.sub(r"( \w+=[\w.+-]{1,40})+$", "", arm)
-
-
-def listed_values(arm: str) -> dict[str, Any]:
-    """The values that an arm takes from its table's lists, which follow that name."""
-    pairs = (word.split("=") for word in arm[len(table_of(arm)) :].split())
-    return {key: _number_or_word(text) for key, text in pairs}
-
-
-def _number_or_word(text: str) -> int | float | str:
-    if re.fullmatch(r"-?\d{1,10}", text):
-        return int(text)
-    return float(text) if re.fullmatch(r"-?\d*\.?\d+(e[+-]?\d)?", text) else text
 
 
 def is_among(trial: int, spans: Spans) -> bool:

@@ -12,6 +12,7 @@ from ucbot.experiment.decision import BY_COIN, CHECK_START, CHECK_TUNED, SEARCH,
 from ucbot.experiment.planners.check import START, TUNED, Check
 from ucbot.experiment.units.parameters import Words
 from ucbot.tuner.axis import END
+from ucbot_host.base.names import assignments
 from ucbot_host.base.output import count
 from ucbot_host.logs.trials import Play
 from ucbot_host.logs.tuning import TuningRun
@@ -199,7 +200,7 @@ def _no_gain(tuning: TuningRun, detail: str, is_worse: bool) -> Verdict:
 
 
 def _found(tuning: TuningRun) -> str:
-    return f"The best values that it found are {words.assignments(tuning.best)}."
+    return f"The best values that it found are {assignments(tuning.best, ', ')}."
 
 
 def _means(check: GainCheck) -> str:

@@ -7,8 +7,8 @@ from statistics import fmean
 
 import numpy as np
 
+from ucbot_host.base.names import listed
 from ucbot_host.logs.trials import Identity
-from ucbot_host.verdict import words
 from ucbot_host.verdict.entries import Contest, Entry
 from ucbot_host.verdict.judge import MARGIN, Hearing
 from ucbot_host.verdict.outcome import Outcome, Verdict
@@ -65,4 +65,4 @@ def _disagreement(robots: Robots) -> str:
                 winners.setdefault(entry.identity, f"{entry.name} is {verdict.outcome} on {robot}")
     if len(winners) < 2:
         return ""
-    return f"The robots disagree: {words.listed(list(winners.values()))}."
+    return f"The robots disagree: {listed(list(winners.values()))}."

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ucbot.experiment.result import text_of
+from ucbot_host.base.names import assignments, listed
 from ucbot_host.base.output import count
 from ucbot_host.verdict.betting import RISK
 from ucbot_host.verdict.doubts import Doubt, turns
@@ -13,7 +13,6 @@ from ucbot_host.verdict.match import Match
 from ucbot_host.verdict.scale import Scale
 
 CONFIDENCE = f"{1 - RISK:.0%}"
-_MAX_NAMED, _MAX_LIST = 4, 140  # names, and letters
 _MAX_HEADLINE = 80  # letters
 _MAX_HEADLINE_NAMES = 40  # letters; longer names go in the text below
 _DOUBTS = {
@@ -36,14 +35,6 @@ _DOUBTS = {
 }
 
 
-def listed(names: Sequence[str]) -> str:
-    """Names joined with commas and "and": as many as are easy to read, and a count of the rest."""
-    room = min(_MAX_NAMED, max(2, _MAX_LIST // max([1, *map(len, names)])))
-    if len(names) > room:
-        names = [*names[: room - 1], f"{len(names) - room + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def _headed(
     form: str, names: str, nameless: str, detail: str, naming: str = "It is {}."
 ) -> tuple[str, str]:
@@ -58,16 +49,13 @@ def _subject(name: str) -> str:
     return name if len(name) <= _MAX_HEADLINE_NAMES else "One behaviour"
 
 
-def assignments(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={text_of(value)}" for key, value in values.items())
-
-
 def setting(claim: str, values: Mapping[str, Any], detail: str) -> tuple[str, str]:
     """A headline that ends with a behaviour's values, unless they would make it too long."""
-    full = f"{claim} {assignments(values)}"
+    shown = assignments(values, ", ")
+    full = f"{claim} {shown}"
     if len(full) <= _MAX_HEADLINE:
         return full, detail
-    return f"{claim} these values", f"{assignments(values)}. {detail}"
+    return f"{claim} these values", f"{shown}. {detail}"
 
 
 def won(second: Match, scale: Scale) -> tuple[str, str]:

@@ -314,7 +314,9 @@ class Circuit:
     def poke(self, address: int, value: int) -> None:
         self._memory[address] = value
         control = WATCHDOG_ADDRESS[self._chip]
-        if control and address == (control + _CLEAR_BITS if value & _WATCHDOG_ENABLE else control):
+        cleared = address == control + _CLEAR_BITS and value & _WATCHDOG_ENABLE
+        written_off = address == control and not value & _WATCHDOG_ENABLE
+        if control and (cleared or written_off):
             self.watchdog_ms = 0
 
     def identify(self) -> Reply:

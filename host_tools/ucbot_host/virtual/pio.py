@@ -55,10 +55,10 @@ class StateMachine:
 
     def _holds(self, condition: int, levels: int) -> bool:
         if condition == _X_DEC:
-            before, self._x = self._x, self._x - 1 & _WORD
+            before, self._x = self._x, (self._x - 1) & _WORD
             return before != 0
         if condition == _Y_DEC:
-            before, self._y = self._y, self._y - 1 & _WORD
+            before, self._y = self._y, (self._y - 1) & _WORD
             return before != 0
         if condition == _PIN:
             return bool(levels >> self._jump_pin & 1)
@@ -67,7 +67,8 @@ class StateMachine:
         return True
 
     def _shift_in(self, value: int, bits: int) -> None:
-        self._shifted = (self._shifted << bits | value & (1 << bits) - 1) & _WORD
+        low_bits = value & ((1 << bits) - 1)
+        self._shifted = ((self._shifted << bits) | low_bits) & _WORD
         self._shifted_bits += bits
         if 0 < self._push_bits <= self._shifted_bits and len(self.fifo) < self._fifo_words:
             self.fifo.append(self._shifted)

@@ -83,7 +83,7 @@ class Gyro:
     def _next(self) -> int:
         at = self._at
         if self._registers[_CTRL3_C] & _IF_INC:
-            self._at = at + 1 & 127
+            self._at = (at + 1) & 127
         return at
 
     def _rate_deg_s(self) -> float:

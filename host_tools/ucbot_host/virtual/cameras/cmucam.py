@@ -271,10 +271,7 @@ class CMUcam(CameraModel):
             return self._packet(self.letter, (0, 0, 0, 0, 0, 0, 0, 0))
         x, y, x1, y1, x2, y2, count = blob
         pixels, confidence = self._measures(count, x2 - x1 + 1, y2 - y1 + 1)
-        pixels, confidence = (
-            pixels if pixels < 255 else 255,
-            confidence if confidence < 255 else 255,
-        )
+        pixels, confidence = min(pixels, 255), min(confidence, 255)
         return self._packet(self.letter, (x, y, x1, y1, x2, y2, pixels, confidence))
 
     def _measures(self, count: int, width: int, height: int) -> tuple[int, int]:
