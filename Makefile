@@ -4,6 +4,8 @@ PYTHON ?= $(shell for each in python3 python3.11 python3.12 python3.13 python3.1
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 STUBS_VERSION := 1.29.0.post1
+# The tests start hundreds of Pythons, and each would compile the project afresh.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-wheel test-pico fuzz lint bench
 

@@ -91,6 +91,7 @@ class Lab:
         deadline = time.monotonic() + timeout_s
         while not condition(status := self.status()):
             assert time.monotonic() < deadline, status
+            time.sleep(0.05)
         return status
 
     def edit(self, old, new, name="robot.toml"):

@@ -1,5 +1,6 @@
 """Runs `ucbot` in forks of a process that has done its imports, which halves the suite's time."""
 
+import gc
 import importlib
 import json
 import os
@@ -10,7 +11,10 @@ import threading
 from functools import cache
 from pathlib import Path
 
-IMPORTS = "cli board.flash board.install board.probe board.pull settings.changes settings.template"
+IMPORTS = (
+    *("cli", "board.flash", "board.install", "board.probe", "board.pull", "settings.template"),
+    *("guides.keep", "guides.picture", "report.write"),
+)
 _turn = threading.Lock()
 
 
@@ -41,8 +45,9 @@ def _parent():
 
 
 def _serve():
-    for name in IMPORTS.split():
+    for name in IMPORTS:
         importlib.import_module(f"ucbot_host.{name}")
+    gc.freeze()  # or each fork's collections would copy all of its memory
     while line := sys.stdin.readline():
         if child := os.fork():
             print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

@@ -1,8 +1,13 @@
+import gc
 import os
 import random
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# As the command does, to save time.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(100_000)
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=100, derandomize=True, **_COMMON)

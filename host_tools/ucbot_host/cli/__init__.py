@@ -62,6 +62,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows is cp1252, which has no Ω
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # looking for them reads every installed package
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads cost more than they save
     gc.set_threshold(100_000)  # collecting during imports and at exit took a sixth of a command
     try:
         try:
