@@ -29,9 +29,9 @@ EXPERIMENTS: dict[str, tuple[Any, dict[str, Any]]] = {
     "6 ranges": ({"trot": {f"joint_{number}": (0, 200) for number in range(6)}}, {}),
 }
 BY_HAND = {"plane": "wing_mm=60..120 clip_g=0.0..3 nose=sharp,blunt", "folds": "fold=a,b,c"}
-TABLES = {
-    "rounds.csv": ("trot,pace,bound", "--minimise lap_s"),
-    "settings.csv": ("kp,kd,settle_s", "--arm kp --arm kd --minimise settle_s"),
+TABLES = {  # each one's header, how many values its first two columns take, and its options
+    "rounds.csv": ("trot,pace,bound", 10**6, "--minimise lap_s"),
+    "settings.csv": ("kp,kd,settle_s", 12, "--arm kp --arm kd --minimise settle_s"),
 }
 
 Times = dict[str, float]
@@ -87,10 +87,12 @@ def _by_hand_s(trials: int) -> Times:
             for line in f"ask {name}", f"tell {name} 4.2", f"tell {name} 4 --trial 1":
                 times[f"ucbot {line}"] = _seconds(_run_cold, lab, line)
             times[f"ucbot report {name}"] = _seconds(_run_cold, lab, f"report {name}")
-        rows = [[dice.randrange(12), dice.randrange(12), dice.random()] for _ in range(trials)]
-        text = "".join(",".join(map(str, row)) + "\n" for row in rows)
-        for name, (header, options) in TABLES.items():
-            (lab.folder / name).write_text(f"{header}\n{text}")
+        for name, (header, levels, options) in TABLES.items():
+            rows = [
+                f"{dice.randrange(levels)},{dice.randrange(levels)},{dice.randrange(10**6)}"
+                for _ in range(trials)
+            ]
+            (lab.folder / name).write_text("\n".join([header, *rows]))
             times[f"ucbot report {name}"] = _seconds(_run_cold, lab, f"report {name} {options}")
     return times
 
