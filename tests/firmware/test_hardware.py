@@ -130,6 +130,24 @@ def test_a_hang_resets_the_chip_and_leaves_a_note(name):
     assert bench.hardware.watchdog.last_words == 7
 
 
+@pytest.mark.parametrize(("name", "scratch0"), [("xrp-beta", 0x4005_800C), ("xrp", 0x400D_800C)])
+def test_the_note_is_kept_where_the_datasheet_says_and_other_values_are_no_note(name, scratch0):
+    bench = Bench(name)
+    bench.hardware.watchdog.guard(7)
+    assert machine.mem32[scratch0] & 0xFFF == 7
+    machine.mem32[scratch0] = 7  # as another program might leave it
+    bench.boot()
+    assert bench.hardware.watchdog.last_words == 0
+
+
+def test_a_stopped_wheel_has_neither_direction_pin_high():
+    bench = Bench("pico-tb6612")
+    bench.hardware.motors.on()
+    bench.hardware.motors.set(300, -300)
+    bench.hardware.motors.set(0, 0)
+    assert bench.states([8, 9, 10, 11]) == ["0"] * 4
+
+
 def test_an_esp32_lowers_its_motor_pins_before_it_resets():
     bench = Bench("esp32-devkit")
     pins = bench.circuit.pins  # as the reset finds them
