@@ -96,6 +96,11 @@ def boot_s(lab: PicoLab) -> float:
     return lab.took_s
 
 
+def is_nearly_full(log: MadeUpLog) -> bool:
+    """Whether the newest segment has room for only a few more records."""
+    return log.journal._size >= log.journal._segment_limit() - 400
+
+
 def _booting() -> Iterator[Figure]:
     with fresh_lab() as lab:
         lab.plug_in()
@@ -108,7 +113,7 @@ def _booting() -> Iterator[Figure]:
         lab.run("pull")  # for the settings that this robot logs
         log.experiment.configure(*_settings_of(lab))
         # The slowest boot is the one that finds the newest segment full.
-        while log.experiment.trials < LONG_LOG or segments.size(segments.numbers()[-1]) < 24_000:
+        while log.experiment.trials < LONG_LOG or not is_nearly_full(log):
             log.add(log.choose(), log.rng.random())
         *closed, newest = sorted(Path(segments.folder).glob("*.seg"))
         files = {f"/log/closed/{path.name}": path.read_bytes() for path in closed}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bench import Figure, at_least, at_most
-from bench.pico import boot_s, fresh_lab
+from bench.pico import boot_s, fresh_lab, is_nearly_full
 from rigs.made_up import MadeUpLog
 from rigs.pico import Pico, image, library
 from ucbot import ONE
@@ -85,7 +85,7 @@ def _booting() -> Figure:
             log.experiment.record(choice, log.rng.randrange(ONE), **measures)
 
         # The slowest boot is the one that finds the newest segment full.
-        while len(segments.numbers()) < 5 or log.journal._size < log.journal._segment_limit() - 400:
+        while len(segments.numbers()) < 5 or not is_nearly_full(log):
             play()
         *closed, newest = sorted(Path(segments.folder).glob("*.seg"))
         files = {f"/log/closed/{path.name}": path.read_bytes() for path in closed}

@@ -15,7 +15,7 @@ from ucbot.experiment import Experiment
 from ucbot.experiment.log.segments import CLOSED
 from ucbot.rover.summary import MEASURES
 
-FULL_TRIALS = 25_000
+FULL_TRIALS = 20_000
 
 
 def measure() -> Iterator[Figure]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 SEGMENTS_FOLDER = "segments"
 UNFINISHED_FILE = "pull-unfinished"  # while it exists, the segments may stop short
 PULLED_FILE = "pulled-at"  # holds the time at which the last whole pull ended
-MAX_SEGMENT_BYTES = 1 << 20  # a robot's are about 24 KB
+MAX_SEGMENT_BYTES = 1 << 20  # a robot's are about 16 KB
 
 
 @dataclass

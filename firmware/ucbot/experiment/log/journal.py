@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_SEGMENT_BYTES = 24_490  # six flash blocks, less littlefs's pointers and one more trial
+_SEGMENT_BYTES = 16_314  # four flash blocks, less littlefs's pointers and one more trial
 _RESERVE_BYTES = 32 * 1024  # trials leave this for notes, voids, erasing and reflashing
 _FULL = "there is no room for the log; `ucbot erase` copies it and frees its space"
 _NO_SPACE = 28  # ENOSPC, which MicroPython's errno module lacks
@@ -160,8 +160,9 @@ class Journal:
         """The size at which a segment is full. A boot must learn all of the newest one's trials."""
         knowledge = self.history.knowledge
         if knowledge and knowledge.is_slow:
-            return self._opening_size + _SEGMENT_BYTES // 5
-        return max(_SEGMENT_BYTES, self._opening_size + _SEGMENT_BYTES // 2)
+            return self._opening_size + _SEGMENT_BYTES * 3 // 10
+        # With many arms the opening is long, and must not crowd the trials out.
+        return max(_SEGMENT_BYTES, self._opening_size + _SEGMENT_BYTES * 3 // 4)
 
     def make_room(self) -> None:
         """Open a new segment if the newest is full or damaged. Raises LogFull if the flash is."""
