@@ -23,6 +23,13 @@ from ucbot_host.settings.configuration import load_configuration
 SCRIPTS = Path(__file__).with_name("board")
 CUSTOM = "def circle(robot):\n    while True:\n        robot.drive(100, %d)\n        yield\n"
 BEHAVIOURS = ["chase", "spin_and_chase", "spiral", "wander", "zigzag"]
+HEAP_WHEN_READY = """
+import gc
+from ucbot.rover.start import build_for_board
+robot = build_for_board()
+gc.collect()
+print(gc.mem_alloc())
+"""
 LONG_LOG = 19_000
 
 
@@ -106,6 +113,9 @@ def _booting() -> Iterator[Figure]:
         lab.plug_in()
         yield at_most("Boot to ready", boot_s(lab), 2.5, "{:.2f} s")
         yield at_least("Trials that fit, by its own count", lab.status()["room"], 19_000, "{:,}")
+        # A stale pointer on the stack can keep some garbage, so one reading may be 1 KB too high.
+        held = min(int(lab.mpremote("exec", HEAP_WHEN_READY)) for _ in range(3))
+        yield at_most("The heap in use when ready, the least of 3", held, 131_000, "{:,} bytes")
     with fresh_lab() as lab:
         log = MadeUpLog(lab.folder / "made", BEHAVIOURS)
         segments = log.journal.segments
