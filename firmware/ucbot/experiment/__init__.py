@@ -112,7 +112,11 @@ class Experiment:
             history = self.journal.history
             if not history.settings:
                 raise Refused("the experiment has no arms; give some when you make it")
-            _check_context(context, self.planner.contexts)
+            contexts = self.planner.contexts
+            if (contexts or context) and context not in range(1, contexts + 1):
+                from ucbot.experiment.misuse import wrong_context
+
+                raise wrong_context(context, contexts)
             if arm is not None or values is not None:
                 from ucbot.experiment.asking import asked_for
 
@@ -251,13 +255,6 @@ class Experiment:
     @property
     def log_id(self) -> str:
         return self.journal.history.log_id
-
-
-def _check_context(context: int, count: int) -> None:
-    if count and context not in range(1, count + 1):
-        raise ValueError("the context must be from 1 to %d, not %r" % (count, context))
-    if context and not count:
-        raise ValueError("to choose by context, make the experiment with context=N")
 
 
 def _readings(given: "dict[str, Any]", names: "list[str]") -> "list[int | None]":

@@ -26,10 +26,9 @@ class Choice(Decision):
                 raise ValueError("the arms have changed since this choice was made")
             for name, value in step_of(history, number, self.values).parameters.items():
                 if step.parameters.get(name, value) != value:
-                    raise ValueError(
-                        "%s has changed since this choice was made; to play values of your own, "
-                        "give them to choose(values=...)" % name
-                    )
+                    from ucbot.experiment.misuse import edited_choice
+
+                    raise edited_choice(name)
 
 
 def step_of(history: "History", number: int, values: "Sequence[int]") -> Arm:

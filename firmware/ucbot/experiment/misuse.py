@@ -1,4 +1,4 @@
-"""Looks into signs that a program is using an Experiment wrongly."""
+"""What to say to a program that uses an Experiment wrongly. A board loads this only then."""
 
 from ucbot.experiment.log import Refused
 
@@ -26,3 +26,17 @@ def require_one_writer(ours: "History", on_flash: "History") -> None:
                 "another Experiment has since written to this folder; use that one, or give "
                 "each a folder of its own"
             )
+
+
+def wrong_context(context: int, count: int) -> ValueError:
+    """The error for a context that is not among the `count` that the experiment has."""
+    if count:
+        return ValueError("the context must be from 1 to %d, not %r" % (count, context))
+    return ValueError("to choose by context, make the experiment with context=N")
+
+
+def edited_choice(parameter: str) -> ValueError:
+    return ValueError(
+        "%s has changed since this choice was made; to play values of your own, give them to "
+        "choose(values=...)" % parameter
+    )

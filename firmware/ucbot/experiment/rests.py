@@ -62,5 +62,8 @@ class Rests:
         self._arms = {(context, arm): [running, left] for context, arm, running, left in state}
 
     def inherit(self, old: "Rests", sources: list[int]) -> None:
-        kept = [each for each in old.save() if each[1] in sources]
-        self.load([[context, sources.index(arm), n, left] for context, arm, n, left in kept])
+        """Take over the rests of the arms that stay. `sources` gives each arm's old number."""
+        self._arms = {}
+        for context, arm, running, left in old.save():
+            if arm in sources:
+                self._arms[context, sources.index(arm)] = [running, left]
