@@ -12,9 +12,6 @@ if TYPE_CHECKING:
 def commands(experiment: "Experiment") -> "dict[str, Any]":
     segments = experiment.journal.segments
 
-    def list_segments() -> "dict[str, Any]":
-        return {"segments": [(number, segments.size(number)) for number in segments.numbers()]}
-
     def read(segment: int, offset: int, size: int = 8192) -> "dict[str, Any]":
         """Part of a segment, with checksums of that part and of all before it."""
         try:
@@ -28,4 +25,4 @@ def commands(experiment: "Experiment") -> "dict[str, Any]":
             return read(segment, offset, size // 4)
         return {"before": before, "crc": crc32(data), "data": data}
 
-    return {"list": list_segments, "read": read}
+    return {"list": lambda: {"segments": segments.sizes()}, "read": read}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from ucbot.experiment.log import records
 from ucbot_host.base import output
@@ -35,10 +36,16 @@ class Pulled:
     new_bytes: int
 
 
+class Copied(NamedTuple):
+    folder: Path
+    new_bytes: int
+    end: list[int]  # where the robot's log ended as the copy began: a segment, and its size
+
+
 def pull(
     link: Link, out: Path, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> Pulled:
-    folder, new_bytes = copy_segments(link, out, progress)
+    folder, new_bytes, _ = copy_segments(link, out, progress)
     link.post("carry_on")
     link.port.close()
     log = load_log(folder)
@@ -72,7 +79,7 @@ def pull_and_erase(
 
     A segment goes only once it is closed, and its copy is whole, checked and on the disk.
     """
-    folder, new_bytes = copy_segments(link, out, progress)  # a bad folder changes nothing
+    folder, new_bytes, _ = copy_segments(link, out, progress)  # a bad folder changes nothing
     erased_last = link.call("list", _STAY_MS)["segments"][0][0] - 1
     if erased_last and not may_split and erased_last not in segments_of(folder).numbers():
         raise UserError(
@@ -82,7 +89,7 @@ def pull_and_erase(
         )
     link.call("seal", _STAY_MS)
     closed = link.call("list", _STAY_MS)["segments"][:-1]
-    folder, newer_bytes = copy_segments(link, out, progress)
+    folder, newer_bytes, _ = copy_segments(link, out, progress)
     for done, (number, size) in enumerate(closed):
         with _unless_erased(link, number):
             path = Path(segments_of(folder).path(number))
@@ -97,8 +104,8 @@ def pull_and_erase(
     return Pulled(log, write_out(log), new_bytes + newer_bytes)
 
 
-def copy_segments(link: Link, out: Path, progress: Callable[[int, int], None]) -> tuple[Path, int]:
-    """Copies what is new. Gives the robot's folder, and how many bytes that was."""
+def copy_segments(link: Link, out: Path, progress: Callable[[int, int], None]) -> Copied:
+    """Copies what is new in the robot's log."""
     bulletin = link.bulletin()
     if not bulletin["log"]:
         raise UserError("the robot has no log, as its flash is full; remove other files from it.")
@@ -117,7 +124,7 @@ def copy_segments(link: Link, out: Path, progress: Callable[[int, int], None]) -
                 progress(min(done, total), total)
     (folder / PULLED_FILE).write_text(datetime.now(UTC).isoformat(timespec="seconds"))
     (folder / UNFINISHED_FILE).unlink(missing_ok=True)
-    return folder, done
+    return Copied(folder, done, list(max(sizes.items())))
 
 
 def _copy_segment(link: Link, number: int, size: int, path: Path) -> Iterator[int]:

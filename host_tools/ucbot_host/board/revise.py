@@ -34,9 +34,8 @@ Revision = tuple[dict[str, int], Knowledge]  # a change as `relearn` takes it, a
 
 def fetch(link: Link, out: Path) -> tuple[Log, list[int]]:
     """The log brought up to date, and where the robot's own ended: a segment and its size."""
-    end = link.call("list", STAY_MS)["segments"][-1]
     with output.progress("Pulling") as progress:
-        folder, _ = copy_segments(link, out, progress)
+        folder, _, end = copy_segments(link, out, progress)
     link.call("carry_on", STAY_MS)
     return load_log(folder), end
 

@@ -65,7 +65,8 @@ class Journal:
         segments = self.segments
         if Journal._last_writer == id(self) and not segments.shared:
             return  # nothing else can have written, and a board is slow to look
-        if segments.ends_at(self._number, self._size):
+        size = segments.size(self._number) if segments.exists(self._number) else 0
+        if size == self._size and not segments.exists(self._number + 1):
             return
         from ucbot.experiment.misuse import require_one_writer
 

@@ -65,16 +65,23 @@ class Segments:
     def size(self, number: int) -> int:
         return os.stat(self.path(number))[6]
 
+    def sizes(self) -> "list[tuple[int, int]]":
+        """Each segment's number and size, oldest first."""
+        numbers, listed, sizes = self.numbers(), {}, []
+        if self._closed and hasattr(os, "ilistdir"):
+            # One listing gives every size, where each `stat` would search the folder again.
+            for entry in os.ilistdir(self.folder + CLOSED):
+                listed[entry[0]] = entry[3]  # type: ignore[misc]
+        for number in numbers:
+            name = self.path(number).rpartition("/")[2]
+            sizes.append((number, listed.get(name) or self.size(number)))
+        return sizes
+
     def exists(self, number: int) -> bool:
         try:
             return self.size(number) >= 0
         except OSError:
             return False
-
-    def ends_at(self, number: int, size: int) -> bool:
-        """Whether that is the newest segment, and that its size. A missing one counts as empty."""
-        found = self.size(number) if self.exists(number) else 0
-        return found == size and not self.exists(number + 1)
 
     def read(self, number: int, offset: int = 0, count: int = -1) -> bytes:
         with open(self.path(number), "rb") as file:
