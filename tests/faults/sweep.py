@@ -12,6 +12,7 @@ from pathlib import Path
 import ucbot
 from rigs.rover import QUICK, Rig
 from ucbot.experiment.log import lock
+from ucbot.experiment.log.journal import Journal
 from ucbot.experiment.log.segments import Segments
 from ucbot.link import frames
 from ucbot_host.virtual import hands
@@ -127,7 +128,7 @@ class Sweep:
         self._kind, self._struck_ms = kind, rig.world.now_ms
         self._high_until_ms = self._struck_ms
         Segments.append = lambda *_: None  # the files belong to the original, as does their lock
-        Segments.ends_at, lock.hold = lambda *_: True, lambda *_: contextlib.nullcontext()
+        Journal.catch_up, lock.hold = lambda _: None, lambda *_: contextlib.nullcontext()
         self._reset, rig.circuit.reset = rig.circuit.reset, self._chip_resets
         self._advance, rig.world.advance = rig.world.advance, self._watch
         if kind in _RAISED:

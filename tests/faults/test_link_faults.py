@@ -457,7 +457,7 @@ def test_a_copy_that_cannot_be_synced_is_not_erased(wire, out, monkeypatch):
 
 
 def test_wire_bytes_per_log_byte(wire, out):
-    fill(wire, 15, notes=50)  # segments as full as those of trials
+    fill(wire, 20, notes=33)  # segments as full as those of trials
     new_bytes = pull(Link(wire), out).new_bytes
     assert sum(wire.carried.values()) <= 1.45 * new_bytes
 
