@@ -113,7 +113,7 @@ def copy_segments(link: Link, out: Path, progress: Callable[[int, int], None]) -
     (folder / SEGMENTS_FOLDER).mkdir(exist_ok=True)
     segments = segments_of(folder)
     sizes = dict(link.call("list", _STAY_MS)["segments"])
-    held = {number: segments.size(number) for number in segments.numbers()}
+    held = dict(segments.sizes())
     total = sum(max(0, size - held.get(number, 0)) for number, size in sizes.items())
     done = 0
     (folder / UNFINISHED_FILE).touch()
