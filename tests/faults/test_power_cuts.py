@@ -1,12 +1,14 @@
 """Power cuts on real littlefs. `make bench` tries the points that these stride over."""
 
-import time
+import contextlib
+import threading
 
 import pytest
 
 from rigs import power_scenes
 from rigs.lab import Lab
 from rigs.power import blank_pico
+from tests.faults.wire import Relay
 from ucbot_host.board import flash
 from ucbot_host.board.port import BoardError
 
@@ -43,22 +45,35 @@ def test_the_flash_objects_to_programming_twice(pico):
 
 
 def test_a_killed_flash_and_a_cut_one_leave_a_robot_that_refuses_to_move(tmp_path):
+    @contextlib.contextmanager
     def interrupt(path):
-        """Start a flash, and return once this file's name has reached the board."""
-        command = lab.spawn("flash", "--name", "ada")
-        while path not in (tmp_path / "board/flash.bin").read_bytes():
-            assert command.poll() is None, command.communicate()
-            time.sleep(0.002)
-        return command
+        """Start a flash, and hold its wire once this file's name has reached the board."""
+        reached, released = threading.Event(), threading.Event()
+
+        def hold(direction, position, data):
+            if path in (tmp_path / "board/flash.bin").read_bytes():
+                reached.set()
+                released.wait(30)
+            return data
+
+        with Relay(lab.port) as relay:
+            relay.fault = hold
+            command = lab.spawn("flash", "--name", "ada", "--port", relay.port)
+            while not reached.wait(0.05):
+                assert command.poll() is None, command.communicate()
+            yield command
+            released.set()
 
     with Lab(tmp_path) as lab:
         lab.run("init")
         lab.power()
         with interrupt(b"flashing") as command:
             command.kill()
+            command.communicate()
         assert "ucbot flash" in lab.refuse("start")
         with interrupt(b"ucbot.bandit.ucb1") as command:
             lab.power_off()
+        with command:
             assert command.wait(30) != 0 and "Traceback" not in command.stderr.read()
         lab.power()
         assert "unfinished flash" in lab.refuse("start")
